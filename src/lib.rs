@@ -1,0 +1,3 @@
+//! Triage of a pull request's checks. `docs/architecture.md` maps the modules and the flow between them.
+
+pub mod model;
