@@ -1,0 +1,1 @@
+//! Job names to facets, by the rule table in `assets/`.

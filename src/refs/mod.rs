@@ -1,0 +1,1 @@
+//! References to issues, in comments and in the tree.

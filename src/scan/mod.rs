@@ -1,0 +1,1 @@
+//! Why a log failed, in one streaming pass.
