@@ -1,0 +1,83 @@
+//! One run of a test runner: the book-keeping that all of them share.
+
+use super::Claim;
+use crate::model::LogLine;
+use crate::scan::ledger::{Ledger, TestId};
+use crate::scan::line::Line;
+
+/// A pass withdraws only a failure of the same run; one in another run may be of another configuration.
+#[derive(Default)]
+pub struct Run {
+    first: Option<TestId>,
+    /// Runners name a failure as it happens, in a closing list, or both; either may be incomplete.
+    reported: u64,
+    listed: u64,
+    has_withdrawn: bool,
+    /// The test whose output is being printed.
+    pub current: Option<TestId>,
+}
+
+impl Run {
+    /// Records a failure, whose output follows.
+    pub fn report(&mut self, name: &str, line: &Line, ledger: &mut Ledger) {
+        self.reported += 1;
+        self.current = self.entry(name, line, ledger);
+    }
+
+    /// Records a failure from the closing list, which may have been reported already.
+    pub fn list(&mut self, name: &str, line: &Line, ledger: &mut Ledger) {
+        self.listed += 1;
+        self.current = self.entry(name, line, ledger);
+    }
+
+    /// Records a failure that may share its name with another.
+    pub fn report_apart(&mut self, name: &str, line: &Line, ledger: &mut Ledger) {
+        self.reported += 1;
+        self.first.get_or_insert(ledger.next_id());
+        self.current = ledger.add(name, line);
+    }
+
+    fn entry(&mut self, name: &str, line: &Line, ledger: &mut Ledger) -> Option<TestId> {
+        let first = *self.first.get_or_insert(ledger.next_id());
+        // Once the ledger is full, the list would count each failure that it turned away a second time.
+        let is_repeat = self.listed > 0 && self.listed <= self.reported && ledger.is_full();
+        ledger.find(name, first).or_else(|| if is_repeat { None } else { ledger.add(name, line) })
+    }
+
+    pub fn find(&self, name: &str, ledger: &Ledger) -> Option<TestId> {
+        ledger.find(name, self.first?)
+    }
+
+    /// The test passed on a retry, or is only the parent of the one that failed.
+    pub fn withdraw(&mut self, name: &str, ledger: &mut Ledger) {
+        if let Some(id) = self.find(name, ledger) {
+            ledger.withdraw(id);
+            self.has_withdrawn = true;
+            self.reported = self.reported.saturating_sub(1);
+        }
+    }
+
+    /// Gives `line` to the test whose output is being printed, if there is one.
+    pub fn note(&self, line: &Line, ledger: &mut Ledger) -> Claim {
+        let Some(id) = self.current else { return Claim::None };
+        ledger.note(id, line);
+        Claim::Own
+    }
+
+    pub fn has_withdrawn(&self) -> bool {
+        self.has_withdrawn
+    }
+
+    pub fn has_failures(&self) -> bool {
+        self.first.is_some()
+    }
+
+    /// Ends the run at a `summary` that counts `failures`.
+    pub fn end(&mut self, summary: LogLine, failures: u64, ledger: &mut Ledger) {
+        let missing = failures.saturating_sub(self.reported.max(self.listed));
+        if missing > 0 {
+            ledger.note_shortfall(summary, missing);
+        }
+        *self = Self::default();
+    }
+}
