@@ -1,7 +1,7 @@
 //! The words around a platform in a sentence: whether they make it a place, and whether the failure is there.
 
 /// How far a cue can stand from its platform. It keeps the work for each platform constant.
-const REACH_BYTES: usize = 80;
+const REACH_BYTES: usize = 120;
 
 const PREPOSITIONS: &[&str] = &["on", "with", "under", "using", "for", "in"];
 /// "on Metal" is a place; "for Metal" and "in windows" need not be.
@@ -44,6 +44,7 @@ const FILLERS: &[&str] = &[
     "look",
     "appear",
     "ever",
+    "longer",
     "yet",
     "when",
     "run",
@@ -58,7 +59,8 @@ const FILLERS: &[&str] = &[
     "consistently",
 ];
 const EXCEPTIONS: &[&str] = &["except", "excluding", "non", "unlike", "without", "outside", "than", "apart"];
-const NEGATIONS: &[&str] = &["not", "no", "never", "cannot", "neither", "nor", "unable", "stopped", "longer"];
+const EVERYWHERE: &[&str] = &["everywhere", "everything", "platform", "platforms"];
+const NEGATIONS: &[&str] = &["not", "no", "never", "cannot", "neither", "nor", "unable", "stopped"];
 const SUCCESS: &[&str] = &[
     "pass",
     "passes",
@@ -91,6 +93,7 @@ const CONNECTORS: &[&str] = &["and", "or", "nor"];
 pub struct Surroundings {
     before: Vec<String>,
     after: Vec<String>,
+    /// `[HIP]`, `HIP: ...` or `Platforms: slow, HIP`.
     is_tag: bool,
 }
 
@@ -100,8 +103,11 @@ impl Surroundings {
         let before = &before[before.ceil_char_boundary(before.len().saturating_sub(REACH_BYTES))..];
         let after = &after[..after.floor_char_boundary(REACH_BYTES)];
         let is_label = (opens_line || before.ends_with("- ") || before.ends_with("* ")) && after.starts_with(':');
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let heading = line.rsplit_once(':').filter(|(_, list)| !list.contains(". ")).map(|(heading, _)| heading);
+        let is_listed = heading.and_then(|text| words(text).next_back()).is_some_and(|word| among(&word, HEADINGS));
         Self {
-            is_tag: is_label || before.ends_with(['[', '(']) && after.starts_with([']', ')']),
+            is_tag: is_label || is_listed || before.ends_with(['[', '(']) && after.starts_with([']', ')']),
             before: words(before.rsplit(ends_clause).next().unwrap_or_default()).rev().collect(),
             after: words(after.split(ends_clause).next().unwrap_or_default()).collect(),
         }
@@ -121,27 +127,34 @@ impl Surroundings {
 
     /// "except X", "not on X", "passes on X", "does not fail on X".
     pub fn exclude_before(&self) -> bool {
-        let mut words = self.before.iter().filter(|word| !among(word, FILLERS) && !among(word, PREPOSITIONS));
-        let Some(cue) = words.next().filter(|cue| *cue != "from").or_else(|| words.next().filter(|w| *w == "apart"))
-        else {
-            return false;
-        };
-        let earlier = words.find(|word| !among(word, SUCCESS) || !among(cue, SUCCESS));
-        let is_negated = earlier.is_some_and(|word| is_negation(word));
-        let is_exception = among(cue, EXCEPTIONS) || is_negation(cue);
-        let is_all_but = cue == "but" && earlier.is_some_and(|word| among(word, &["everywhere", "platforms"]));
-        if is_exception || is_all_but {
+        let is_cue = |word: &String| !among(word, FILLERS) && !among(word, PREPOSITIONS) && word != "from";
+        let Some(at) = self.before.iter().position(is_cue) else { return false };
+        let (between, cue) = (&self.before[..at], self.before[at].as_str());
+        // "does not work correctly" has one verdict in two words.
+        let earlier =
+            self.before[at + 1..].iter().find(|word| is_cue(word) && !(among(word, SUCCESS) && among(cue, SUCCESS)));
+        let earlier = earlier.map_or("", String::as_str);
+
+        if cue == "not" && between.last().is_some_and(|word| among(word, &["only", "just"])) {
+            false
+        } else if among(cue, EXCEPTIONS) || is_negation(cue) || cue == "but" && among(earlier, EVERYWHERE) {
             // "passes everywhere except X" says that X fails.
-            let verdict = self.before.iter().position(|word| among(word, SUCCESS) || is_occurrence(word));
-            return !verdict.is_some_and(|at| {
-                among(&self.before[at], SUCCESS) && !self.before.get(at + 1).is_some_and(|word| is_negation(word))
-            });
-        }
-        if among(cue, SUCCESS) {
+            !self.report_success()
+        } else if among(cue, SUCCESS) {
             // Without a preposition it is another verb: "passing CUDA streams".
-            return !is_negated && self.before.iter().take_while(|word| *word != cue).any(|w| among(w, PREPOSITIONS));
+            between.iter().any(|word| among(word, PREPOSITIONS))
+                && !is_negation(earlier)
+                && !earlier.starts_with("fail")
+        } else {
+            is_occurrence(cue) && is_negation(earlier)
         }
-        is_negated && is_occurrence(cue)
+    }
+
+    fn report_success(&self) -> bool {
+        let mut words = self.before.iter().skip_while(|word| !among(word, SUCCESS) && !is_occurrence(word));
+        words
+            .next()
+            .is_some_and(|verdict| among(verdict, SUCCESS) != words.next().is_some_and(|word| is_negation(word)))
     }
 
     /// "X passes", "X is fine", "X jobs are not affected".

@@ -48,6 +48,9 @@ impl Table {
             role: sense.role,
             detail: sense.kind.clone(),
         };
+        if sense.role == Role::Item {
+            return is_list_item(text, word).then_some(Hit { role: Role::Hint, ..hit });
+        }
         // Where a value has kinds, they have the versions: there is an Ubuntu 22, but no Linux 22.
         let stem = match &sense.kind {
             Some(kind) => Some(kind).filter(|kind| !kind.contains(is_joiner)),
@@ -83,4 +86,12 @@ impl Table {
         }
         tags.push(Tag { facet: facet.clone(), value: value.clone(), detail: hit.detail.clone() });
     }
+}
+
+/// A matrix value by itself, in lower case: `(ubuntu, intel, debug)`, `build/intel/static`.
+fn is_list_item(text: &str, word: &Range<usize>) -> bool {
+    let (before, after) = (&text[..word.start], &text[word.end..]);
+    before.strip_suffix(' ').unwrap_or(before).ends_with(['(', ',', '/'])
+        && (after.is_empty() || after.starts_with([')', ',', '/']))
+        && !text[word.clone()].contains(char::is_uppercase)
 }

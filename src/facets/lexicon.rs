@@ -7,6 +7,9 @@ const JOIN: char = ' ';
 const BREAK: char = ',';
 const ANY_DIGIT: char = '\0';
 
+/// Each join in a phrase may be left out, which doubles its spellings. Past this many, the rest are required.
+const MAX_SPELLINGS: usize = 8;
+
 const AT_BOUNDARY: usize = 0;
 const MID_WORD: usize = 1;
 
@@ -49,7 +52,12 @@ impl<T: Clone> Lexicon<T> {
     /// Adds a word of the built-in table, in which `#` is a digit and `*` lets letters run on.
     pub fn add_pattern(&mut self, pattern: &str, meaning: &T) {
         let root = if pattern.starts_with('*') { MID_WORD } else { AT_BOUNDARY };
-        let symbols = pattern.trim_matches('*').chars().map(|c| if c == '#' { ANY_DIGIT } else { c });
+        let symbols = pattern.trim_matches('*').chars().map(|c| match c {
+            '#' => ANY_DIGIT,
+            JOIN => JOIN,
+            _ if is_separator(c) => BREAK,
+            _ => c,
+        });
         self.add(root, symbols, &Entry { meaning: meaning.clone(), runs_on: pattern.ends_with('*') });
     }
 
@@ -59,23 +67,28 @@ impl<T: Clone> Lexicon<T> {
         self.add(AT_BOUNDARY, symbols.map(|(symbol, _)| symbol), &Entry { meaning: meaning.clone(), runs_on: false });
     }
 
-    fn add(&mut self, root: usize, symbols: impl Iterator<Item = char> + Clone, entry: &Entry<T>) {
-        let apart = self.grow(root, symbols.clone());
-        let glued = self.grow(root, symbols.filter(|symbol| *symbol != JOIN));
-        self.nodes[apart].entries.push(entry.clone());
-        if glued != apart {
-            self.nodes[glued].entries.push(entry.clone());
+    fn add(&mut self, root: usize, symbols: impl Iterator<Item = char>, entry: &Entry<T>) {
+        let mut spellings = vec![root];
+        for symbol in symbols {
+            let count = spellings.len();
+            if symbol == JOIN && count < MAX_SPELLINGS {
+                spellings.extend_from_within(..);
+            }
+            for node in &mut spellings[..count] {
+                *node = self.grow(*node, symbol);
+            }
+        }
+        for node in spellings {
+            self.nodes[node].entries.push(entry.clone());
         }
     }
 
-    fn grow(&mut self, root: usize, symbols: impl Iterator<Item = char>) -> usize {
-        symbols.fold(root, |node, symbol| {
-            self.nodes[node].child(symbol).unwrap_or_else(|| {
-                let child = self.nodes.len();
-                self.nodes.push(Node::new());
-                self.nodes[node].children.push((symbol, child));
-                child
-            })
+    fn grow(&mut self, node: usize, symbol: char) -> usize {
+        self.nodes[node].child(symbol).unwrap_or_else(|| {
+            let child = self.nodes.len();
+            self.nodes.push(Node::new());
+            self.nodes[node].children.push((symbol, child));
+            child
         })
     }
 
@@ -101,7 +114,7 @@ impl<T: Clone> Lexicon<T> {
     fn walk<'a>(&'a self, mut node: usize, text: &str, mut span: Range<usize>, found: &mut Vec<(Range<usize>, &'a T)>) {
         loop {
             for entry in &self.nodes[node].entries {
-                if entry.runs_on || is_whole_word(text, &span) {
+                if entry.runs_on || self.is_whole_word(text, &span) {
                     found.push((span.clone(), &entry.meaning));
                 }
             }
@@ -115,6 +128,26 @@ impl<T: Clone> Lexicon<T> {
             let Some(child) = self.nodes[node].child(symbol) else { return };
             node = child;
         }
+    }
+
+    fn is_whole_word(&self, text: &str, span: &Range<usize>) -> bool {
+        let (before, word, rest) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+        if word.len() <= TINY && (before.ends_with(char::is_alphanumeric) || rest.starts_with(char::is_alphabetic)) {
+            return false;
+        }
+        // `a100` and `c17` inside a commit hash.
+        let is_hex =
+            before.ends_with(|c: char| c.is_ascii_digit()) && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+        !is_hex && (word.chars().next_back().is_some_and(|last| is_boundary(last, rest)) || self.opens_mid_word(rest))
+    }
+
+    /// A word that can start anywhere also ends the one before it: `gccx86`.
+    fn opens_mid_word(&self, rest: &str) -> bool {
+        let mut path = rest.chars().scan(MID_WORD, |node, c| {
+            *node = self.nodes[*node].child(c.to_ascii_lowercase())?;
+            Some(*node)
+        });
+        path.any(|node| !self.nodes[node].entries.is_empty())
     }
 }
 
@@ -156,14 +189,4 @@ fn is_boundary(before: char, rest: &str) -> bool {
 /// Scripts without case tend to have no spaces either, so any of their characters can start a word.
 fn is_cased(c: char) -> bool {
     c.is_lowercase() || c.is_uppercase()
-}
-
-fn is_whole_word(text: &str, span: &Range<usize>) -> bool {
-    let (before, word, rest) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
-    if word.len() <= TINY && (before.ends_with(char::is_alphanumeric) || rest.starts_with(char::is_alphabetic)) {
-        return false;
-    }
-    // `a100` and `c17` inside a commit hash.
-    let is_hex = before.ends_with(|c: char| c.is_ascii_digit()) && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-    !is_hex && word.chars().next_back().is_some_and(|last| is_boundary(last, rest))
 }

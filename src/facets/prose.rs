@@ -8,11 +8,14 @@ use super::hits::Hit;
 use super::table::Role;
 use crate::model::Facets;
 
+/// Everyday words of up to this many bytes (`Win`, `CL`) are common with capitals too.
+const SHORT: usize = 3;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Platforms {
     /// Where the failure is said to be.
     pub named: Facets,
-    /// Where it is said not to be.
+    /// Where it is said not to be. One value can be on both sides with different details: `gcc-12`, not `gcc-13`.
     pub excluded: Facets,
 }
 
@@ -28,9 +31,7 @@ impl Rules {
     /// Stricter than [`Rules::classify`]: everyday words, identifiers, paths and test names name nothing.
     pub fn in_prose(&self, text: &str) -> Platforms {
         let mut hits = self.0.hits(text);
-        hits.retain(|hit| {
-            hit.role != Role::NameOnly && !self.0.values[hit.value].umbrella && stands_apart(text, &hit.span)
-        });
+        hits.retain(|hit| !self.0.values[hit.value].umbrella && can_be_meant(text, hit));
         let compounds = compounds(text, &hits);
         let (mut named, mut excluded) = (Vec::new(), Vec::new());
         for list in compounds.chunk_by(|one, next| continues_list(&text[one.span.end..next.span.start])) {
@@ -60,8 +61,13 @@ impl Rules {
     }
 }
 
-fn stands_apart(text: &str, span: &Range<usize>) -> bool {
-    !text[..span.start].ends_with(char::is_alphanumeric) && !text[span.end..].starts_with(char::is_alphanumeric)
+fn can_be_meant(text: &str, hit: &Hit) -> bool {
+    let (before, after) = (&text[..hit.span.start], &text[hit.span.end..]);
+    let is_numbered = after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    // "CL 1234" is a change, not a compiler.
+    let is_label = hit.role == Role::Everyday && hit.span.len() <= SHORT && is_numbered;
+    let is_glued = before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
+    hit.role != Role::NameOnly && !is_label && !is_glued
 }
 
 fn is_inside_compound(c: char) -> bool {
@@ -82,9 +88,16 @@ fn compounds<'a>(text: &str, hits: &'a [Hit]) -> Vec<Compound<'a>> {
         }
         let inside;
         (inside, rest) = rest.split_at(count);
-        compounds.extend(compound(text, start..end, inside));
+        compounds.extend(compound(text, without_emphasis(text, start..end), inside));
     }
     compounds
+}
+
+/// `_Windows_` is Markdown, not an identifier.
+fn without_emphasis(text: &str, span: Range<usize>) -> Range<usize> {
+    let inner =
+        text[span.clone()].trim_end_matches(['.', ':']).strip_prefix('_').and_then(|rest| rest.strip_suffix('_'));
+    inner.map_or(span.clone(), |inner| span.start + 1..span.start + 1 + inner.len())
 }
 
 /// `None` for an identifier, a path or an address.
@@ -136,14 +149,13 @@ fn is_affix(word: &str) -> bool {
 }
 
 fn is_unmistakable(word: &str, hit: &Hit) -> bool {
-    /// `Win` and `CL` are common enough with capitals too.
-    const SHORT: usize = 3;
-    let has_digit = word.contains(|c: char| c.is_ascii_digit());
+    let is_proper_noun =
+        word.len() > SHORT && word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphabetic);
     match hit.role {
         Role::Word => true,
-        Role::Everyday => has_digit || word.len() > SHORT && word.starts_with(char::is_uppercase),
-        Role::Hint => has_digit && word.starts_with(char::is_alphabetic),
-        Role::NameOnly | Role::Versioned => false,
+        Role::Everyday => is_proper_noun || hit.detail.is_some(),
+        Role::Hint => word.starts_with(char::is_alphabetic) && word.contains(char::is_numeric),
+        Role::NameOnly | Role::Versioned | Role::Item => false,
     }
 }
 

@@ -26,6 +26,7 @@ struct ValueRules {
     everyday: Vec<String>,
     names: Vec<String>,
     versioned: Vec<String>,
+    items: Vec<String>,
     hints: Vec<String>,
     kinds: BTreeMap<String, Vec<String>>,
     aliases: Vec<String>,
@@ -40,6 +41,7 @@ pub enum Role {
     Everyday,
     NameOnly,
     Versioned,
+    Item,
     Hint,
 }
 
@@ -107,6 +109,7 @@ impl Table {
         add(&rules.everyday, Role::Everyday, None);
         add(&rules.names, Role::NameOnly, None);
         add(&rules.versioned, Role::Versioned, None);
+        add(&rules.items, Role::Item, None);
         add(&rules.hints, Role::Hint, None);
         for (kind, patterns) in &rules.kinds {
             add(patterns, Role::Word, Some(Text::line(kind)));

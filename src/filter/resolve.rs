@@ -1,5 +1,7 @@
 //! Gives a written term its meaning, from the rules and from the checks at hand.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use regex::RegexBuilder;
 
@@ -9,6 +11,8 @@ use super::words::{self, IS, NAME, PROPERTIES, STATE, STATES, Vocabulary};
 use super::{FilterError, Term, Test, has};
 use crate::facets::{NO_VALUE, RESERVED_KEYS, Rules};
 use crate::model::{Check, Text};
+
+type ByLowerCase = HashMap<String, Vec<Text>>;
 
 pub struct Resolver<'a> {
     pub rules: &'a Rules,
@@ -54,10 +58,10 @@ impl<'a> Resolver<'a> {
         !typed.ends_with(['-', '.']) && meant.iter().any(|value| is_base_value(value) || is_in_use(value))
     }
 
-    /// `gcc-` and `gcc-9.` will be fair questions one key later, whatever the checks hold.
+    /// `gcc-9.` will be a fair question one key later, whatever the checks hold.
     fn is_on_the_way(&self, key: &str, typed: &str) -> bool {
         let is_known = |text: &str| !self.rules.canonical(key, text).is_empty();
-        !is_known(typed) && typed.strip_suffix(['-', '.']).is_some_and(is_known)
+        !is_known(typed) && typed.strip_suffix('.').is_some_and(is_known)
     }
 
     /// The values of `key` that `typed` could be the start of, those in use first.
@@ -122,8 +126,6 @@ impl<'a> Resolver<'a> {
         tags.flat_map(|tag| std::iter::once(&tag.value).chain(&tag.detail)).unique().sorted().collect()
     }
 }
-
-type ByLowerCase = std::collections::HashMap<String, Vec<Text>>;
 
 fn name_test(typed: &[String]) -> Result<Test, FilterError> {
     let typed = typed.iter().filter(|word| !word.is_empty());
