@@ -9,12 +9,17 @@ use super::words::{self, Topic};
 
 /// The most that is kept on either side of a reference, or of a neighbouring sentence, in bytes.
 const REACH: usize = 400;
+/// A sentence with more references than this is no one's writing, and not worth reading its neighbours for each.
+const MOST_RUNS: usize = 20;
 /// Strongest first.
 const SEPARATORS: [&str; 6] = [";", " but ", " while ", " whereas ", ",", " and "];
 
 /// The clause of the sentence's `run`th run, after whatever its lead-in or the sentences before add to it.
 pub fn about(place: Place, run: usize) -> String {
     let clause = clause(place.sentence(), run);
+    if place.sentence().runs.len() > MOST_RUNS {
+        return clause.to_owned();
+    }
     let words = words::plain(clause);
     let mut topic = Topic::of(&words);
     let mut parts = vec![clause];
@@ -24,7 +29,9 @@ pub fn about(place: Place, run: usize) -> String {
     let same_item =
         earlier.take_while(|earlier| place.sentence().lead.is_none() || earlier.line == place.sentence().line);
     for neighbour in same_item.chain(place.leads().filter(|lead| lead.runs.is_empty())) {
-        let theirs = neighbour.topic();
+        let mut theirs = neighbour.topic();
+        // A log mentions platforms in passing.
+        theirs.platform &= neighbour.role != Role::Code;
         let adds_platform = theirs.platform && !topic.platform && !(theirs.name && topic.name);
         let adds_name = theirs.name && !topic.name && !(theirs.platform && topic.platform);
         let adds_job = !topic.names_something() && (theirs.failure || theirs.ci);

@@ -31,6 +31,7 @@ pub struct Anywhere {
     pub ci: Cue<ANYWHERE>,
     pub platform: Cue<ANYWHERE>,
     pub excuse: Cue<ANYWHERE>,
+    pub disowns: Cue<ANYWHERE>,
     pub question: Cue<ANYWHERE>,
     pub retraction: Cue<ANYWHERE>,
     pub housekeeping: Cue<ANYWHERE>,
@@ -45,7 +46,7 @@ pub struct Before {
     pub closes: Cue<BEFORE>,
     pub closes_not: Cue<BEFORE>,
     pub fixed_elsewhere: Cue<BEFORE>,
-    pub denies: Cue<BEFORE>,
+    pub denies: Cue<RIGHT_BEFORE>,
     pub background: Cue<BEFORE>,
     pub blames: Cue<BEFORE>,
     pub offers: Cue<BEFORE>,
@@ -64,7 +65,8 @@ pub struct After {
 
 const ANYWHERE: u8 = 0;
 const BEFORE: u8 = 1;
-const AFTER: u8 = 2;
+const RIGHT_BEFORE: u8 = 2;
+const AFTER: u8 = 3;
 
 /// Phrases to look for in one place, compiled when first needed.
 #[derive(Deserialize)]
@@ -90,6 +92,7 @@ fn compile(phrases: &[String], place: u8) -> Regex {
     let phrases = phrases.join("|").replace("~ ", "(?:[a-z0-9]+ ){0,4}");
     let pattern = match place {
         BEFORE => format!(r"(?:^| )(?:{phrases}) (?:[:(] )*(?:(?:issue|pr|pull request|ticket|here) (?:[:(] )*)?$"),
+        RIGHT_BEFORE => format!(r"(?:^| )(?:{phrases}) (?:(?:issue|pr|pull request|ticket) )?$"),
         AFTER => format!(r"^ (?:[),] )*(?:(?:which|that) )?(?:{phrases}) "),
         _ => format!(r"(?:^| )(?:{phrases}) "),
     };

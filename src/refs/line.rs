@@ -61,7 +61,7 @@ impl Line {
                 Found::Address if setting.struck => {}
                 Found::Address => self.push_marked(&text[range], Mark::Address),
                 Found::Reference(Reference { form: Form::Number, .. })
-                    if setting.literal || self.ends_in_counted_noun(setting.column) =>
+                    if setting.literal || self.counts(&text[range.start..], setting.column) =>
                 {
                     self.push_words(&text[range], setting);
                 }
@@ -91,13 +91,22 @@ impl Line {
         }
     }
 
-    /// Whether a number here counts something ("attempt #2"), as it does not in "flaky test #2".
-    fn ends_in_counted_noun(&self, column: &str) -> bool {
+    /// Whether the `#2` that opens `rest` counts something ("attempt #2"), as it does not in "flaky test #2".
+    fn counts(&self, rest: &str, column: &str) -> bool {
         let tail = last_bytes(&self.text, 40).trim_end();
         let starts_cell = self.role == Role::Row && (tail.is_empty() || tail.ends_with('|'));
         let tail = if starts_cell { last_bytes(column, 40).trim_end() } else { tail }.to_ascii_lowercase();
         let mut words = tail.rsplit([' ', '(', '[']);
         let Some(noun) = words.next().filter(|noun| CUES.counted.contains(*noun)) else { return false };
+        if tail.ends_with("retry") && tail.contains('@') {
+            // A bot's command, with the reason after it.
+            return false;
+        }
+        // Only a runner numbers its tests into the hundreds, and it goes on to name them: "Test #412: name".
+        let after_number = rest[1..].trim_start_matches(|digit: char| digit.is_ascii_digit());
+        if noun == "test" && rest.len() - after_number.len() > 3 && !after_number.starts_with(':') {
+            return false;
+        }
         let can_name_an_issue = matches!(noun, "test" | "job" | "check");
         !(can_name_an_issue && (starts_cell || words.take(2).any(|word| CUES.faulty.contains(word))))
     }

@@ -9,6 +9,7 @@ mod line;
 mod markdown;
 mod markers;
 mod mention;
+mod neighbours;
 mod prose;
 mod reference;
 mod sentence;

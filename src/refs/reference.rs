@@ -138,7 +138,8 @@ fn on_forge(url: &Url, site: &Url) -> Option<(IssueRef, Form)> {
         _ => return None,
     };
     let digits = path.next()?.split(|character: char| !character.is_ascii_digit()).next()?;
-    Some((IssueRef::Forge { repo, number: issue_number(digits)? }, form))
+    // A pull request's checks tab is how people link a job.
+    (path.next() != Some("checks")).then_some((IssueRef::Forge { repo, number: issue_number(digits)? }, form))
 }
 
 fn in_tracker(url: &Url, context: &Context) -> Option<IssueRef> {
@@ -179,7 +180,7 @@ mod tests {
             "#0 #3 0x7f00 in main, #003366 #12ab C#9 &#39; src/a/b.rs#12 #99999999999 #1.5",
             "https://github.com.evil.example/a/b/issues/1 https://github.com@evil.example/a/b/issues/1",
             "https://evil.example/github.com/a/b/issues/1#2 https://github.com:8443/a/b/issues/1",
-            "https://github.com/a/b/actions/runs/1 https://ci.example/job/PR-1234/",
+            "https://github.com/a/b/actions/runs/1 https://github.com/a/b/pull/1/checks?check_run_id=2 https://ci.example/job/PR-1234/",
         ] {
             assert_eq!(found(text, &context()), [""; 0], "{text}");
         }

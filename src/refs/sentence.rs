@@ -3,9 +3,12 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::line::{Line, Mark, Role};
+use super::line::{Line, Mark, Role, first_bytes, last_bytes};
 use super::reference::Reference;
 use super::words::{self, Topic};
+
+/// How far a cue can stand from its reference, in bytes. The bound keeps a sentence of many references linear.
+pub const REACH: usize = 200;
 
 /// References that stand together, as in "#1, #2 and #3", and so share what is said of them.
 pub struct Run<'a> {
@@ -31,6 +34,14 @@ pub struct Sentence<'a> {
 impl<'a> Sentence<'a> {
     pub fn topic(&self) -> Topic {
         *self.topic.get_or_init(|| Topic::of(&self.words))
+    }
+
+    pub fn opening(&self) -> &str {
+        first_bytes(&self.words, REACH)
+    }
+
+    pub fn closing(&self) -> &str {
+        last_bytes(&self.words, REACH)
     }
 
     fn new(line: &'a Line, range: Range<usize>, marks: &'a [(Range<usize>, Mark)]) -> Self {

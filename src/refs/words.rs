@@ -5,7 +5,8 @@ use super::cues::CUES;
 /// Stands for one reference, or a run of them.
 pub const REFERENCE: &str = "@";
 const NAME: &str = "xname";
-const TEST_NAME: &str = "xtest";
+pub const TEST_NAME: &str = "xtest";
+pub const JOB_ADDRESS: &str = "xjob";
 
 /// Lower-case words and signs, each with a space on either side.
 pub fn plain(text: &str) -> String {
@@ -46,7 +47,7 @@ pub fn push_name(words: &mut String, name: &str) {
 pub fn push_address(words: &mut String, address: &str) {
     let signs =
         ["/actions/runs/", "/job", "build", "/pipelines/", "/checks", "//ci.", "-ci.", "ci.com", "prow", "/logs/"];
-    push(words, if signs.iter().any(|sign| address.contains(sign)) { "xjob" } else { "xlink" });
+    push(words, if signs.iter().any(|sign| address.contains(sign)) { JOB_ADDRESS } else { "xlink" });
 }
 
 fn push_token(words: &mut String, token: &str) {
@@ -118,6 +119,8 @@ pub struct Topic {
     pub name: bool,
     /// Words that people use only to explain a red check away.
     pub excuse: bool,
+    /// The change under review is said not to be the cause.
+    pub disowns: bool,
 }
 
 impl Topic {
@@ -127,9 +130,18 @@ impl Topic {
         let ci = cues.ci.is_in(words);
         let platform = cues.platform.is_in(words);
         let trouble = cues.trouble.regex().is_match(&meant);
-        let excuse = cues.excuse.regex().is_match(&meant);
+        let disowns = cues.disowns.is_in(words);
+        let excuse = disowns || cues.excuse.regex().is_match(&meant);
         let failure = excuse || (trouble && ci) || cues.failure.regex().is_match(&meant);
-        Self { failure, trouble, ci, platform, excuse, name: words.contains(NAME) || words.contains(TEST_NAME) }
+        Self {
+            failure,
+            trouble,
+            ci,
+            platform,
+            excuse,
+            disowns,
+            name: words.contains(NAME) || words.contains(TEST_NAME),
+        }
     }
 
     pub fn names_something(self) -> bool {

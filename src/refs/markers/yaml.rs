@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_saphyr::granit_parser::{Event, Parser};
+use serde_saphyr::granit_parser::{self, Event, Parser};
 use serde_saphyr::{DuplicateKeyPolicy, MessageFormatter, Spanned, UserMessageFormatter};
 
 pub enum Node {
@@ -65,7 +65,9 @@ pub fn parse(yaml: &str) -> Result<Node, Invalid> {
 }
 
 pub fn comments(yaml: &str) -> BTreeMap<usize, String> {
-    let events = Parser::new_from_str(yaml).map_while(Result::ok);
+    // The file's size is bounded already, and a long run of comments must not hide the ones after it.
+    let options = granit_parser::options! { max_buffered_comment_events: usize::MAX };
+    let events = Parser::new_from_str_with_options(yaml, options).map_while(Result::ok);
     events
         .filter_map(|(event, span)| match event {
             Event::Comment { value, .. } => Some((span.start.line(), value.into_owned())),
@@ -78,6 +80,14 @@ impl<'de> Deserialize<'de> for Node {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(NodeVisitor)
     }
+}
+
+macro_rules! numbers_as_text {
+    ($($visit:ident: $number:ty),*) => {$(
+        fn $visit<E>(self, number: $number) -> Result<Node, E> {
+            Ok(Node::Text(number.to_string()))
+        }
+    )*};
 }
 
 struct NodeVisitor;
@@ -97,17 +107,7 @@ impl<'de> Visitor<'de> for NodeVisitor {
         Ok(Node::Flag(is_true))
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Node, E> {
-        Ok(Node::Text(number.to_string()))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<Node, E> {
-        Ok(Node::Text(number.to_string()))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Node, E> {
-        Ok(Node::Text(number.to_string()))
-    }
+    numbers_as_text!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
 
     fn visit_unit<E>(self) -> Result<Node, E> {
         Ok(Node::Flag(false))

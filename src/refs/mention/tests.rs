@@ -27,6 +27,11 @@ fn a_sentence_can_offer_a_tracker_a_cause_or_a_fix() {
             "Unrelated to this PR: the lint job was broken by a/b#1",
             "#1 should fix the docs build",
             "flaky test #1",
+            "CI failure not related (#1)",
+            "@bors retry #1",
+            "This should fix the build: #1",
+            "Green apart from #1",
+            "That crash is unrelated to this PR. Fix: #1",
             "This is [the usual flake](https://github.com/a/b/issues/1).",
             "Cache.Evicts timed out once more. I opened #1 for it.",
             "Could you re-run it, the failure is just #1?",
@@ -62,6 +67,8 @@ fn closing_words_are_about_this_change() {
             "Fixes #1, closes: a/b#2",
             "Cache.Evicts is flaky (#1).\n\nFix: #1",
             "This PR addresses the flaky test in #1",
+            "Fixes the flaky Cache.Evicts test (#1).",
+            "This change should fix the race behind #1",
             "Resolves:\n- #1\n- #2",
             "#1 is fixed by this change",
         ],
@@ -104,7 +111,8 @@ fn other_mentions_are_unrelated() {
 #[test]
 fn what_the_forge_would_not_link_is_no_mention() {
     for body in [
-        "Attempt #2 failed, as did build #512",
+        "Attempt #2 failed, as did build #512 and test #3",
+        "12/40 Test #112: evicts ... Failed",
         "It crashes:\n#0 0x4005 in f\n#1 0x4010 in main",
         "Known failure `#1`\n```\nfailed #2\n```",
         "<!-- Known failure\n\n#1 -->",
