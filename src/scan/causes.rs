@@ -11,6 +11,10 @@ const LINES_BEFORE: usize = 3;
 const LINES_AFTER: usize = 8;
 /// Lines of one rank that are no further apart than this tell one story.
 const BURST_GAP: u64 = 12;
+/// A chain of exceptions has a traceback between each link.
+const CHAIN_GAP: u64 = 40;
+/// make reports a failed recipe this soon after the recipe's last words.
+const RECIPE_GAP: u64 = 4;
 pub const MOST_DIAGNOSTICS: usize = 50;
 const MOST_OTHERS: usize = 6;
 
@@ -23,6 +27,8 @@ pub struct Burst {
     /// Later lines with other words, up to one more than can be reported.
     pub others: Vec<LogLine>,
     last_line: u64,
+    /// make gave up on a recipe just after it, so it is what stopped the build, however much else went on.
+    failed_recipe: bool,
 }
 
 impl Burst {
@@ -47,7 +53,19 @@ impl Burst {
             Rank::Stated | Rank::User => 200,
         };
         let doublings = (1 + end.saturating_sub(self.last_line) / 8).ilog2().min(9);
-        weight - i64::from(doublings) * if self.is_lasting() { 3 } else { 5 }
+        let doubt = if self.failed_recipe {
+            0
+        } else if self.is_lasting() {
+            3
+        } else {
+            5
+        };
+        weight - i64::from(doublings) * doubt
+    }
+
+    fn takes(&self, line: &Line) -> bool {
+        let gap = if self.rank == Rank::Specific { CHAIN_GAP } else { BURST_GAP };
+        self.is_lasting() || self.failed_recipe || line.number - self.last_line <= gap
     }
 
     fn extend(&mut self, line: &Line) {
@@ -80,6 +98,10 @@ impl Causes {
             self.context_wanted -= 1;
             self.add_context(line);
         }
+        if line.rank == Rank::Generic && line.text.contains("*** [") {
+            let recent = self.bursts.values_mut().rev().find(|burst| line.number - burst.last_line <= RECIPE_GAP);
+            recent.into_iter().for_each(|burst| burst.failed_recipe = burst.rank > Rank::Generic);
+        }
         if line.rank >= Rank::Generic {
             self.add_candidate(line);
         }
@@ -88,6 +110,20 @@ impl Causes {
         text.clear();
         text.push_str(line.text);
         self.lines_seen += 1;
+    }
+
+    /// Raises the line before a `--> file:line` pointer, which is how rustc, ruff and others head a diagnostic.
+    pub fn raise_last_line(&mut self) -> Option<(Rank, LogLine)> {
+        let heading = self.last_lines(1).pop()?;
+        let line = Line::new(heading.line, None, &heading.text);
+        let rank = match Rank::of(line.text) {
+            Rank::Noise | Rank::Diagnostic => return None,
+            _ if line.trimmed.starts_with("help:") => return None,
+            _ if line.trimmed.starts_with("error") => Rank::Diagnostic,
+            _ => Rank::Lint,
+        };
+        self.add_candidate(&line.ranked(rank));
+        Some((rank, heading))
     }
 
     fn add_context(&mut self, line: &Line) {
@@ -102,10 +138,13 @@ impl Causes {
 
     fn add_candidate(&mut self, line: &Line) {
         match self.bursts.get_mut(&line.rank) {
-            Some(burst) if burst.is_lasting() || line.number - burst.last_line <= BURST_GAP => burst.extend(line),
+            Some(burst) if burst.takes(line) => burst.extend(line),
             _ => {
                 let (rank, first, context) = (line.rank, line.stored(), self.last_lines(LINES_BEFORE));
-                self.bursts.insert(rank, Burst { rank, first, context, others: Vec::new(), last_line: line.number });
+                self.bursts.insert(
+                    rank,
+                    Burst { rank, first, context, others: Vec::new(), last_line: line.number, failed_recipe: false },
+                );
                 self.context_wanted = LINES_AFTER;
             }
         }

@@ -25,13 +25,17 @@ const RUNNER_FAULTS: [&str; 13] = [
     "you have reached your pull rate limit",
 ];
 
-/// Public services that a change cannot break, and the runner's own downloads. A host must end where its name does.
+/// Public services that a change cannot break, and the runner's own downloads. Hosts are
+/// matched whole, since a mistyped one fails to resolve too.
 static SERVICE: Lazy = Lazy::new(concat!(
-    r#"(^|[\s/'"(=.@])(github\.com|githubusercontent\.com|ghcr\.io|docker\.(io|com)|quay\.io|gcr\.io|nvcr\.io"#,
-    r"|registry\.k8s\.io|mcr\.microsoft\.com|packages\.microsoft\.com|public\.ecr\.aws|pypi\.org|pythonhosted\.org",
-    r"|npmjs\.(org|com)|yarnpkg\.com|nodejs\.org|crates\.io|rust-lang\.org|golang\.org|maven\.org|maven\.apache\.org",
-    r"|gradle\.org|nuget\.org|rubygems\.org|anaconda\.(org|com)|ubuntu\.com|debian\.org|alpinelinux\.org",
-    r#"|fedoraproject\.org|chocolatey\.org)\.?($|[\s/'":,;)])|failed to (resolve action download|download action)"#,
+    r#"(^|[\s/'"(=@])((api|www|codeload|raw|objects|release-assets|pkg-containers|registry|registry-1|auth|index|static"#,
+    r"|files|proxy|sum|repo|repo1|services|plugins|conda|azure|archive|security|ports|deb|dl-cdn|download|mirrors",
+    r"|community|production\.cloudflare)\.)*",
+    r"(github\.com|githubusercontent\.com|ghcr\.io|docker\.(io|com)|quay\.io|gcr\.io|nvcr\.io|k8s\.io",
+    r"|(mcr|packages)\.microsoft\.com|public\.ecr\.aws|pypi\.org|pythonhosted\.org|npmjs\.(org|com)|yarnpkg\.com",
+    r"|nodejs\.org|crates\.io|rust-lang\.org|golang\.org|maven\.org|maven\.apache\.org|gradle\.org|nuget\.org",
+    r"|rubygems\.org|anaconda\.(org|com)|ubuntu\.com|debian\.org|alpinelinux\.org|fedoraproject\.org|chocolatey\.org)",
+    r#"\.?($|[\s/'":,;)])|failed to (resolve action download|download action)"#,
 ));
 
 static OUTAGE: Lazy = Lazy::new(concat!(
@@ -64,42 +68,58 @@ pub fn is_infrastructure(line: &str) -> bool {
 }
 
 const TRAIL_LINES: usize = 12;
-/// A step that printed more than this after a fault outlived it.
-const MOST_LINES_AFTER: u64 = 30;
+/// Trouble that is further than this from a fault has nothing to do with it.
+const LINES_OF_ONE_STORY: u64 = 30;
+/// A step that went on to other things outlived a fault; but on a full disk its parallel jobs end one by one.
+const MOST_LINES_AFTER_FULL_DISK: u64 = 3;
 /// Tools spread one error over a few lines: the address on one, the reason on another.
 const LINES_OF_ONE_ERROR: u64 = 5;
 
+struct Trouble {
+    rank: Rank,
+    line: LogLine,
+    ordinary_lines_before: u64,
+}
+
 /// The last troubles of a step that nothing has been seen to overcome.
 #[derive(Default)]
-pub struct Trail(VecDeque<(Rank, LogLine)>);
+pub struct Trail {
+    troubles: VecDeque<Trouble>,
+    ordinary_lines: u64,
+}
 
 impl Trail {
     pub fn read(&mut self, line: &Line) {
-        let is_reason = line.trimmed.starts_with("Caused by:");
         if line.rank == Rank::Recovery {
             self.clear();
-        } else if line.rank > Rank::Generic || is_reason {
-            if self.0.len() == TRAIL_LINES {
-                self.0.pop_front();
+        } else if line.rank > Rank::Generic || line.trimmed.starts_with("Caused by:") {
+            if self.troubles.len() == TRAIL_LINES {
+                self.troubles.pop_front();
             }
-            self.0.push_back((line.rank, line.stored()));
+            let ordinary_lines_before = self.ordinary_lines;
+            self.troubles.push_back(Trouble { rank: line.rank, line: line.stored(), ordinary_lines_before });
+        } else if line.rank == Rank::Plain && line.indent() == 0 && line.text.starts_with(char::is_alphanumeric) {
+            self.ordinary_lines += 1;
         }
     }
 
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.troubles.clear();
     }
 
     /// The fault that ended the step at line `end`: one that only its own consequences follow.
     pub fn fault(&self, end: u64) -> Option<LogLine> {
-        for (index, (rank, line)) in self.0.iter().enumerate().rev() {
+        for (index, Trouble { rank, line, ordinary_lines_before }) in self.troubles.iter().enumerate().rev() {
+            let allowed = if *rank == Rank::Fatal { MOST_LINES_AFTER_FULL_DISK } else { 0 };
+            let is_outlived =
+                self.ordinary_lines - ordinary_lines_before > allowed || end - line.line > LINES_OF_ONE_STORY;
             // A warning that the disk is nearly full ends nothing.
-            if end.saturating_sub(line.line) > MOST_LINES_AFTER || line.text.contains("running out of disk") {
+            if is_outlived || line.text.contains("running out of disk") {
                 return None;
             }
             if is_infrastructure(&line.text) || self.ends_outage_report(index) {
                 // An error just before a network fault may be the real cause, and the download only part of tidying up.
-                let is_alone = *rank == Rank::Fatal || self.0.range(..index).all(|it| is_related(it, line));
+                let is_alone = *rank == Rank::Fatal || self.troubles.range(..index).all(|it| it.fits_outage_at(line));
                 return is_alone.then(|| line.clone());
             }
             if !CONSEQUENCE.is_match(line.text.trim()) || DOUBT.is_match(&line.text.to_ascii_lowercase()) {
@@ -110,17 +130,42 @@ impl Trail {
     }
 
     fn ends_outage_report(&self, index: usize) -> bool {
-        let last = &self.0[index].1;
-        let report = self.0.range(..=index).filter(|(_, line)| last.line - line.line <= LINES_OF_ONE_ERROR);
+        let last = &self.troubles[index].line;
+        let lines = self.troubles.range(..=index).map(|trouble| &trouble.line);
+        let report = lines.filter(|line| last.line - line.line <= LINES_OF_ONE_ERROR);
         last.text.trim().starts_with("Caused by:")
             && OUTAGE.is_match(&last.text.to_ascii_lowercase())
-            && is_infrastructure(&report.map(|(_, line)| &line.text).join(" "))
+            && is_infrastructure(&report.map(|line| &line.text).join(" "))
     }
 }
 
-fn is_related((rank, earlier): &(Rank, LogLine), fault: &LogLine) -> bool {
-    *rank < Rank::Error
-        || fault.line - earlier.line > MOST_LINES_AFTER
-        || CONSEQUENCE.is_match(earlier.text.trim())
-        || OUTAGE.is_match(&earlier.text.to_ascii_lowercase())
+impl Trouble {
+    fn fits_outage_at(&self, fault: &LogLine) -> bool {
+        self.rank < Rank::Error
+            || fault.line - self.line.line > LINES_OF_ONE_STORY
+            || CONSEQUENCE.is_match(self.line.text.trim())
+            || OUTAGE.is_match(&self.line.text.to_ascii_lowercase())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn annotations_are_told_apart() {
+        let annotations = [
+            ("The hosted runner: a-1 lost communication with the server.", true),
+            ("The job was not started because your account is locked due to a billing issue.", true),
+            ("The job has exceeded the maximum execution time while awaiting a runner for 24h0m0s", true),
+            ("Failed to resolve action download info.", true),
+            ("The job has exceeded the maximum execution time of 15m0s", false),
+            ("Unable to resolve action `a/b@v9`, unable to find version `v9`", false),
+            ("Docker pull failed with exit code 1", false),
+            ("AssertionError: expected 'No space left on device'", false),
+        ];
+        for (annotation, is_fault) in annotations {
+            assert_eq!(is_infrastructure(annotation), is_fault, "{annotation}");
+        }
+    }
 }

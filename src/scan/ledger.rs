@@ -104,6 +104,12 @@ impl Ledger {
         self.latest.insert(entry.name.clone(), id);
     }
 
+    pub fn set_report(&mut self, id: TestId, report: &Line) {
+        if id.0 < self.most_excerpts {
+            self.entries[id.0].report = report.stored();
+        }
+    }
+
     pub fn withdraw(&mut self, id: TestId) {
         self.entries[id.0].is_withdrawn = true;
     }

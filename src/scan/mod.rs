@@ -4,6 +4,7 @@
 //! they state a cause (`rank`, `rules`). `job` cuts them into steps. Within a `step`, the test runners in `tools` write
 //! failing tests to the `ledger`, and `causes` keeps the best of the other lines. `verdict` weighs the steps.
 
+mod boilerplate;
 mod causes;
 mod excerpt;
 mod gate;

@@ -25,3 +25,38 @@ pub fn source_file(line: &str) -> Option<&str> {
     let found = |pattern: &Lazy| pattern.groups(line).map(|[path]| path).filter(|path| !is_address(path));
     found(&POSITIONED).or_else(|| found(&BARE))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_name_has_no_suite_or_file() {
+        let names = [
+            ("SYCL :: a/b.cpp", "a/b.cpp"),
+            ("test/test_ops.py::TestOps::test_add", "TestOps::test_add"),
+            ("x.py::test_a[1 :: 2]", "test_a[1 :: 2]"),
+            ("pool::tests::grows", "pool::tests::grows"),
+            ("Typed/0.Holds<std::string>", "Typed/0.Holds<std::string>"),
+        ];
+        for (printed, whole) in names {
+            assert_eq!(whole_name(printed), whole);
+        }
+    }
+
+    #[test]
+    fn source_files_are_found() {
+        let lines = [
+            (r"D:\a\x\event.cpp(212,9): error: no member", Some(r"D:\a\x\event.cpp")),
+            ("tests/test_a.py::test_b", Some("tests/test_a.py")),
+            ("SYCL :: USM/a.cpp", Some("USM/a.cpp")),
+            ("[ERROR] /w/A.java:[4,2] cannot find symbol", Some("/w/A.java")),
+            ("CMake Error at cmake/deps.txt:4 (message):", Some("cmake/deps.txt")),
+            ("Pool.Grows", None),
+            ("cannot reach https://example.com:443/a.json", None),
+        ];
+        for (line, file) in lines {
+            assert_eq!(source_file(line), file, "{line}");
+        }
+    }
+}

@@ -12,20 +12,43 @@ pub type Owners = u128;
 pub struct Needles {
     /// One more than the index in `buckets`, or zero.
     slots: Box<[u16; 1 << SLOT_BITS]>,
-    buckets: Vec<Vec<(&'static str, usize)>>,
+    buckets: Vec<Vec<Needle>>,
+}
+
+pub struct Needle {
+    /// At least four bytes.
+    pub text: &'static str,
+    /// The index of its rule.
+    pub owner: usize,
+    pub is_whole_word: bool,
+}
+
+impl Needle {
+    fn is_between(&self, before: &[u8], rest: &[u8]) -> bool {
+        let Some((word, after)) = rest.split_at_checked(self.text.len()) else { return false };
+        let stands_alone = || {
+            matches!(before, [] | [.., b' ' | b'\t' | b'(' | b'['])
+                && matches!(
+                    after,
+                    [] | [b'.'] | [b'.', b' ', ..] | [b' ' | b':' | b',' | b';' | b'!' | b')' | b']', ..]
+                )
+        };
+        word.eq_ignore_ascii_case(self.text.as_bytes())
+            && !after.starts_with(b"_")
+            && (!self.is_whole_word || stands_alone())
+    }
 }
 
 impl Needles {
-    /// Each needle has at least four bytes, and comes with the index of the rule that owns it.
-    pub fn new(needles: impl Iterator<Item = (&'static str, usize)>) -> Self {
+    pub fn new(needles: impl Iterator<Item = Needle>) -> Self {
         let mut table = Self { slots: Box::new([0; 1 << SLOT_BITS]), buckets: Vec::new() };
-        for (needle, owner) in needles {
-            let slot = &mut table.slots[slot_of(needle.as_bytes().first_chunk().expect("four bytes or more"))];
+        for needle in needles {
+            let slot = &mut table.slots[slot_of(needle.text.as_bytes().first_chunk().expect("four bytes or more"))];
             if *slot == 0 {
                 table.buckets.push(Vec::new());
                 *slot = table.buckets.len() as u16;
             }
-            table.buckets[usize::from(*slot) - 1].push((needle, owner));
+            table.buckets[usize::from(*slot) - 1].push(needle);
         }
         table
     }
@@ -50,12 +73,8 @@ impl Needles {
         if joined && rest[0].is_ascii_alphabetic() && !(rest[0].is_ascii_uppercase() && rest[1].is_ascii_lowercase()) {
             return 0;
         }
-        let is_here = |needle: &str| {
-            rest.split_at_checked(needle.len())
-                .is_some_and(|(word, after)| word.eq_ignore_ascii_case(needle.as_bytes()) && !after.starts_with(b"_"))
-        };
-        let found = self.buckets[bucket].iter().filter(|(needle, _)| is_here(needle));
-        found.fold(0, |owners, (_, owner)| owners | 1 << owner)
+        let found = self.buckets[bucket].iter().filter(|needle| needle.is_between(before, rest));
+        found.fold(0, |owners, needle| owners | 1 << needle.owner)
     }
 }
 

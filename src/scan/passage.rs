@@ -24,7 +24,12 @@ impl Passage {
             return;
         }
         // With nothing better, a test's first words are its error; but never its runner's boilerplate.
-        let is_better = line.rank != Rank::Generic && self.best.as_ref().is_none_or(|(best, _)| line.rank > *best);
+        let is_better = line.rank != Rank::Generic
+            && self.best.as_ref().is_none_or(|(rank, best)| {
+                // The shell's notice of an abort says less than the message just before it.
+                line.rank > *rank
+                    && !(*rank >= Rank::Error && line.number <= best.line + 2 && line.text.contains("Abort"))
+            });
         if self.is_brief && !is_better {
             return;
         }

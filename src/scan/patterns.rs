@@ -57,24 +57,35 @@ fn compile_all(patterns: &[String]) -> Result<Vec<regex::Regex>, PatternError> {
 pub(super) struct Lazy {
     source: &'static str,
     regex: OnceLock<Regex>,
+    anchored: OnceLock<Regex>,
+}
+
+fn compile(source: &str) -> Regex {
+    RegexBuilder::new(source).unicode(false).build().expect("a built-in pattern is valid")
 }
 
 impl Lazy {
     pub const fn new(source: &'static str) -> Self {
-        Self { source, regex: OnceLock::new() }
+        Self { source, regex: OnceLock::new(), anchored: OnceLock::new() }
     }
 
+    /// For finding where a match begins.
     pub fn regex(&self) -> &Regex {
-        self.regex.get_or_init(|| RegexBuilder::new(self.source).unicode(false).build().expect("a valid pattern"))
+        self.regex.get_or_init(|| compile(self.source))
+    }
+
+    /// Anchoring spares `regex` the building of a prefilter, which takes longer than it saves on a few short lines.
+    fn anchored(&self) -> &Regex {
+        self.anchored.get_or_init(|| compile(&format!("^(?s:.*?)(?:{})", self.source)))
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.source.is_empty() || self.regex().is_match(text.as_bytes())
+        self.source.is_empty() || self.anchored().is_match(text.as_bytes())
     }
 
     /// The first `N` groups; one that took no part in the match is empty.
     pub fn groups<'a, const N: usize>(&self, text: &'a str) -> Option<[&'a str; N]> {
-        let captures = self.regex().captures(text.as_bytes())?;
+        let captures = self.anchored().captures(text.as_bytes())?;
         let group = |index: usize| captures.get(index + 1).and_then(|group| text.get(group.range()));
         Some(std::array::from_fn(|index| group(index).unwrap_or_default()))
     }

@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
+use super::boilerplate::is_stock_phrase;
 use super::line::{is_progress, plain_text, without_wrapper};
-use super::needles::Needles;
+use super::needles::{Needle, Needles, Owners};
 use super::patterns::Lazy;
-use super::rules::{RULES, Rule};
+use super::rules::{RULES, Rule, Test};
 
 /// From worst to best.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +49,14 @@ impl Rank {
 }
 
 static NEEDLES: LazyLock<Needles> = LazyLock::new(|| {
-    Needles::new(RULES.iter().enumerate().flat_map(|(index, rule)| rule.needles.split('|').map(move |it| (it, index))))
+    const { assert!(RULES.len() <= Owners::BITS as usize) };
+    Needles::new(RULES.iter().enumerate().flat_map(|(owner, rule)| {
+        rule.needles.split('|').map(move |text| Needle {
+            text,
+            owner,
+            is_whole_word: matches!(rule.test, Test::WholeWord),
+        })
+    }))
 });
 
 fn rule_for(text: &str) -> Option<&'static Rule> {
@@ -56,7 +64,12 @@ fn rule_for(text: &str) -> Option<&'static Rule> {
     let mut owners = NEEDLES.owners(text.as_bytes());
     while owners != 0 {
         let rule = &RULES[owners.trailing_zeros() as usize];
-        if rule.pattern.is_match(text) {
+        let is_match = match &rule.test {
+            Test::Pattern(pattern) => pattern.is_match(text),
+            Test::Function(function) => function(text),
+            Test::WholeWord => true,
+        };
+        if is_match {
             return Some(rule);
         }
         owners &= owners - 1;
@@ -98,7 +111,7 @@ pub fn is_generic(line: &str) -> bool {
     match Rank::of(line) {
         Rank::Generic => true,
         Rank::Crash => BARE_SIGNAL.is_match(line),
-        _ => !line.chars().any(char::is_alphabetic),
+        _ => is_stock_phrase(line),
     }
 }
 
@@ -108,4 +121,75 @@ pub fn looks_like_error(body: &[u8]) -> bool {
     let text = plain_text(body, &mut scratch);
     let text = without_wrapper(&text);
     !is_progress(text) && Rank::of(text) >= Rank::Target
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_compiles_and_asks_for_something() {
+        for rule in &RULES {
+            if let Test::Pattern(pattern) = &rule.test {
+                assert_eq!(pattern.is_match(""), pattern.regex().as_str().is_empty(), "{}", rule.needles);
+            }
+        }
+    }
+
+    #[test]
+    fn what_any_job_prints_is_generic() {
+        let lines = [
+            "",
+            "-----",
+            "##[error]Process completed with exit code 1.",
+            "ninja: build stopped: subcommand failed.",
+            "make[2]: *** [src/Makefile:12: all] Error 2",
+            "To reproduce this failure locally, follow the steps below",
+            "BUILD FAILED in 3m 2s",
+            "1 error generated.",
+            "The operation was canceled.",
+            "===== 1 failed, 80 passed in 9.12s =====",
+            "99% tests passed, 1 tests failed out of 590",
+            "collect2: error: ld returned 1 exit status",
+            "error: could not compile `demo` (lib) due to 2 previous errors",
+            "One or more jobs that this one needs did not succeed.",
+            "Segmentation fault (core dumped)",
+            "The process '/usr/bin/git' failed with exit code 128",
+            "# error: command failed with exit status: 1",
+        ];
+        assert_eq!(lines.into_iter().filter(|line| !is_generic(line)).collect::<Vec<_>>(), [""; 0]);
+    }
+
+    #[test]
+    fn a_line_with_its_own_facts_is_not() {
+        let lines = [
+            "error: feed returned HTTP 503 for package x",
+            "Expected 1, got 2",
+            "a.c:1:1: error: too few arguments",
+            "FAILED: src/a.o",
+            "make: *** No rule to make target 'a.h'.  Stop.",
+            "error: the key has expired. See the log above",
+        ];
+        assert_eq!(lines.into_iter().filter(|line| is_generic(line)).collect::<Vec<_>>(), [""; 0]);
+    }
+
+    #[test]
+    fn the_viewer_stops_at_errors_only() {
+        for line in [
+            "\x1b[1ma.c:1:1: \x1b[31merror: \x1b[0mno type",
+            "[  FAILED  ] A.B (1 ms)",
+            "a.cc:8: Failure",
+            "FAIL: A :: b.c (1 of 2)",
+        ] {
+            assert!(looks_like_error(line.as_bytes()), "{line}");
+        }
+        for line in [
+            "cc -Werror -c error_codes.c",
+            "a.c:1:1: warning: unused 'error'",
+            "-- Performing Test X - Failed",
+            "XFAIL: A :: b.c (1 of 2)",
+        ] {
+            assert!(!looks_like_error(line.as_bytes()), "{line}");
+        }
+    }
 }

@@ -1,31 +1,65 @@
 //! The table that ranks single lines. The first rule that matches wins.
 
+use super::boilerplate::is_stock_phrase;
 use super::patterns::Lazy;
 use super::rank::Rank::{self, *};
 
 pub struct Rule {
     pub rank: Rank,
-    /// Separated by `|`. One of them must start a word of the line, in any case, before `pattern` is tried.
+    /// Separated by `|`. One of them must start a word of the line, in any case, before `test` is tried.
     pub needles: &'static str,
-    /// Matched against the trimmed line. An empty one always matches.
-    pub pattern: Lazy,
+    pub test: Test,
     /// The rank belongs to the next line, which this one only announces.
     pub is_heading: bool,
 }
 
+/// Applied to the trimmed line.
+pub enum Test {
+    /// An empty pattern always matches.
+    Pattern(Lazy),
+    Function(fn(&str) -> bool),
+    /// The needle must be a whole word of prose, and not part of a path or an option.
+    WholeWord,
+}
+
 const fn rule(rank: Rank, needles: &'static str, pattern: &'static str) -> Rule {
-    Rule { rank, needles, pattern: Lazy::new(pattern), is_heading: false }
+    custom(rank, needles, Test::Pattern(Lazy::new(pattern)))
 }
 
 const fn heading(rank: Rank, needles: &'static str, pattern: &'static str) -> Rule {
-    Rule { rank, needles, pattern: Lazy::new(pattern), is_heading: true }
+    Rule { rank, needles, test: Test::Pattern(Lazy::new(pattern)), is_heading: true }
 }
 
-const _: () = assert!(COUNT <= super::needles::Owners::BITS as usize);
-const COUNT: usize = 47;
+const fn custom(rank: Rank, needles: &'static str, test: Test) -> Rule {
+    Rule { rank, needles, test, is_heading: false }
+}
+
+/// `a.c:3:1: warning: ...`, `[WARNING] ...` or `npm warn ...`; but not a sanitizer's report.
+fn is_warning(text: &str) -> bool {
+    let is_level = |word: &str| {
+        let level = word.trim_matches(['[', ']', '(', ')', ':']);
+        matches!(level, "warning" | "warn" | "WARNING" | "WARN" | "note" | "remark" | "DEBUG" | "Warning")
+    };
+    let mut words = text.split_ascii_whitespace().take(3).take_while(|word| !word.eq_ignore_ascii_case("error:"));
+    words.any(is_level) && !text.contains("Sanitizer: ") && !text.starts_with("[warn] ")
+}
+
+/// A stack frame, quoted source, a traced command or an archive's listing.
+fn is_quotation(text: &str) -> bool {
+    #[rustfmt::skip]
+    const OPENINGS: [&str; 20] = [
+        "+ ", "++ ", "at ", "File \"", "raise ", "except ", "if ", "def ", "return ", "throw ", "import ", "from ", "// ",
+        "copying ", "adding ", "creating ", "inflating: ", "Collecting ", "Requirement already", "| ",
+    ];
+    let unnumbered = text.trim_start_matches(|it: char| it.is_ascii_digit() || matches!(it, '>' | ' '));
+    let is_frame = text
+        .strip_prefix('#')
+        .is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()) && rest.contains(" 0x"));
+    is_frame || OPENINGS.iter().any(|opening| unnumbered.starts_with(opening))
+}
 
 #[rustfmt::skip]
-pub static RULES: [Rule; COUNT] = [
+pub static RULES: [Rule; 51] = [
     // Lines that only mention trouble.
     rule(Noise, "-- Performing Test|-- Looking for|-- Check for|-- Detecting|(ignored)|conftest.c|CMakeTmp|CMakeScratch|(non-fatal)|CPack: - |-- Installing|-- Up-to-date", ""),
     rule(Noise, "-- Could NOT find|checking ", r"^(-- Could NOT|checking )"),
@@ -33,15 +67,15 @@ pub static RULES: [Rule; COUNT] = [
     rule(Noise, "... ok|PASS |PASS:|PASSED|XFAIL|SKIPPED|OK ]|RUN      ]|=== RUN|✓ |✔ |√ ", r"\.\.\. ok$|^(\[gw\d+\] .{0,8})?(--- )?(PASS|PASSED|XFAIL|SKIPPED)\b|^\[ +(OK|RUN) +\]|^=== RUN|^(✓|✔|√) |::\S+ (PASSED|XFAIL|SKIPPED)|Test +#\d+: .* Passed | (PASSED|SKIPPED)$"),
     rule(Recovery, "retrying|will retry|trying again|before trying|tries remaining|Download complete|Successfully |BUILD SUCCESS", r"(?i)retrying|will retry|trying again|tries remaining|^Download complete|^Successfully |BUILD SUCCESS"),
     rule(Fatal, "out of disk space", r"^You are running out"),
-    rule(Noise, "warn|note:|remark:|DEBUG", r"^(\S+:? ){0,2}[\[(]?(\w*[Ww]arn(ing)?|WARN(ING)?|note|remark|DEBUG)\b[\]): ]"),
+    custom(Noise, "warn|note:|remark:|DEBUG", Test::Function(is_warning)),
 
     // Lines that any failed job prints.
-    rule(Generic, "exit code|exit status|exited with|exit value|status code|error code|non-zero|returned 1|Exit Code|exitcode|exit 1|with code|return code|ELIFECYCLE", r#"(?i)^(\W*(error|fatal|err!?)\W+)*(# error: )?(\[\w+\] )?((the )?(process|command|script|step script|task|job|build|child|subprocess|run|bash|pwsh|collect2: error: ld|ELIFECYCLE\W+command)\b( ['"`].*['"`])?[a-z ,:.]{0,45}( with)? ?(exit|error|status|return)? ?(code|status|value|returned)|exit ?(code|status)?|exited with( code)?)\W*\d+|ELIFECYCLE|linker command failed|did not complete successfully: exit code|^command did not execute"#),
-    rule(Generic, "*** [|*** Waiting|not remade|build stopped|Errors while running CTest|Configuring incomplete|compilation terminated", r"\*\*\* (\[.*\] (Error|Fehler) \d+|Waiting)|not remade|ninja: build stopped|Errors while running|Configuring incomplete|^compilation terminated"),
+    custom(Generic, "fail|error|problem|exit|returned|non-zero", Test::Function(is_stock_phrase)),
+    rule(Generic, "exit code|exit status|exited with|exit value", r#"^(Error: )?(The process|Process) '[^']*' (failed|finished) with|^(\[\w+\] )?Step script exited|^\W*(nox > )?Command .* failed with exit code \d+$"#),
+    rule(Generic, "linker command failed|did not complete successfully: exit|did not execute successfully|failed as expected|for documentation about this|Failure - Main", ""),
+    rule(Generic, "*** [|*** Waiting|*** Deleting|not remade|build stopped|Errors while running CTest|Configuring incomplete|compilation terminated", r"\*\*\* (\[.*\] Error \d+|Waiting|Deleting)|not remade|ninja: build stopped|Errors while running|Configuring incomplete|^compilation terminated"),
     rule(Generic, "to reproduce|for more information|for more details|for full details|re-run |rerun |see above|see the log|check the log|complete log|Run with --|run with `RUST|logs above|log above|To see the full|[Help 1]|Get more help", r"(?i)^(\W*(error|npm|err!|note|hint)\W+)*\W*(to reproduce|for more (information|details)|re-?run |(please )?(see|check) (above|the logs?)|a complete log|run with |to see the full|\[Help 1\]|get more help|(doc)?test failed, to rerun|after correcting)"),
-    rule(Generic, "operation was cancel|task was cancel|run was cancel|Executing the custom container|aborting due to|could not compile|waiting for other jobs|warnings being treated|too many errors emitted|Traceback (most recent|During handling of|direct cause of the|subprocess-exited-with-error|originates from a subprocess|Failed Tests (|following tests FAILED|There are test failures|There were failing tests|Some errors have detailed|completed with errors|Build failed with an exception|Build completed with|listed below|Output from these tests|--rerun-failed|Error: Process completed", ""),
-    rule(Generic, "fail|error", r"(?i)^\W*((error|fatal|failure|info|npm)\W+)*((some|the|one or more|cmake) )?((build|compilation|tests?|test run|test suite|job|step|command|checks?|process|task|ci|lint|script|subcommand) )?(has |have )?(failed|failures?|errors?|fail)( in [\dhms. ]+|\W+(see|check|please|exiting|aborting).*|\W*\d+\W*)?\W*$"),
-    rule(Generic, "fail|error|problem", r"(?i)^(\W*(error|info)\W+)?\W*((found|total|summary|tests?( (suites|files|summary|result|run))?|test cases|assertions|snapshots|failed!?|done|ran|executed)\W+(\[.*\] |failed\W+|ok\W+)?)?(\w+[=:] *)?\d+%? ?(\(|,|\||$|(tests?|errors?|warnings?|failed|failing|passed|problems?|examples?|runs?|failures?|skipped)\b)([\d\W]|\b(tests?|errors?|warnings?|failed|failures?|passed|skipped|generated|total|in|out|of|and|files?|checked|source|ignored|measured|filtered|finished|completed|x\w+ed|deselected|reruns?|assertions|skips|pending|run|detected|found|flakes|expected)\b|\d(s|ms|m)\b)*$"),
+    rule(Generic, "operation was cancel|task was cancel|run was cancel|Executing the custom container|aborting due to|could not compile|waiting for other jobs|warnings being treated|too many errors emitted|Traceback (most recent|During handling of|direct cause of the|subprocess-exited-with-error|originates from a subprocess|Failed Tests (|following tests FAILED|There are test failures|There were failing tests|Some errors have detailed|completed with errors|Build failed with an exception|Build completed with|tests, listed below|test, listed below|Compilation failed; see|Output from these tests|--rerun-failed|Error: Process completed", ""),
     rule(Generic, "npm err", r"^npm (ERR!|error)( (code|errno|path|command|syscall|signal|workspace|location|Lifecycle|Exit|Failed at|This is)\b.*)?$"),
     rule(Generic, "jobs|job(s)|required check|dependenc|upstream job|needed job", super::gate::WORDING),
 
@@ -53,7 +87,7 @@ pub static RULES: [Rule; COUNT] = [
     rule(Crash, "Sanitizer:|runtime error:", r"(ERROR|WARNING|SUMMARY): \w+Sanitizer:|:\d+: runtime error:"),
     rule(Crash, "Assertion ", r"Assertion [`'].*' failed|^Assertion failed: .*(function|file) "),
     heading(Crash, "terminate called after", ""),
-    rule(Crash, "Segmentation fault|core dumped|Abort trap|Bus error|Illegal instruction|Fatal Python error|LLVM ERROR|UNREACHABLE executed|stack smashing|double free or|libc++abi: terminating|has overflowed its stack|Windows fatal exception|internal compiler error|Test host process crashed|forked VM terminated|heap out of memory|Killed signal", ""),
+    rule(Crash, "Segmentation fault|core dumped|Abort trap|Bus error|Illegal instruction|Fatal Python error|LLVM ERROR|UNREACHABLE executed|stack smashing|double free or|libc++abi: terminating|has overflowed its stack|Windows fatal exception|internal compiler error|Test host process crashed|forked VM terminated|heap out of memory|Killed signal|Fatal glibc error|Exception: SegFault", ""),
     rule(Crash, "panic: |fatal error: |Killed|Aborted|signal", r"^panic: |^fatal error: (all goroutines|concurrent|runtime|out of memory)|^(Killed|Aborted)$|: +\d+ (Killed|Aborted)\b|signal:? (\d+, )?SIG(SEGV|ABRT|BUS|ILL|KILL)"),
 
     // Compilers, linkers and type checkers.
@@ -72,21 +106,25 @@ pub static RULES: [Rule; COUNT] = [
     rule(Lint, "error", r"^\d+:\d+ +error |^\S+:\d+(:\d+)?: \[error\]|^\[ERROR\] \S+\.\w+:\[?\d+"),
     rule(Lint, "would reformat|Diff in |Code style issues|Formatting violations|format violations|Imports are incorrectly|>>> Lint for|is not formatted|not properly formatted|needs formatting|files were modified by this hook|would have printed", ""),
     rule(Lint, "^-- SC| ==> |(error):|(warning):", r"\bSC\d{4}\b|^\S+:\d+: \S+ ==> "),
+    rule(Lint, "MD00|MD01|MD02|MD03|MD04|MD05", r"^\S+:\d+(:\d+)? (error )?MD\d{3}"),
 
     // Other known causes.
-    heading(Specific, "What went wrong:|Error Message:", r":$"),
-    heading(Specific, "Execution failed for task", r"'\.$"),
+    heading(Error, "What went wrong:", ""),
+    heading(Specific, "Error Message:", r":$"),
+    rule(Error, "Execution failed for task", ""),
+    rule(Target, "> Task ", r" FAILED$"),
+    rule(Specific, "fail|error|could not|cannot", r"^> [A-Z]"),
     rule(Target, "CalledProcessError|Command failed|failed to run custom build|Failed building wheel|Failed to build|error MSB|failed with exit|exited with|Bad exit status|returned non-zero|not run successfully|script returned exit", ""),
-    rule(Specific, "command not found|is not recognized as|: not found|unbound variable|syntax error|Permission denied|No module named|Cannot find module|Module not found|No matching distribution|Could not find a version|Unable to locate package|unmet dependencies|nothing provides|No match for argument|Could not resolve|failed to select a version|Failed to execute goal|out of memory|ERESOLVE|ERR_PNPM|manifest unknown|No solution found|CONFLICT (|Bad credentials|not accessible by integration", ""),
+    rule(Specific, "command not found|is not recognized as|: not found|unbound variable|syntax error|Permission denied|No module named|Cannot find module|Module not found|No matching distribution|Could not find a version|Unable to locate package|unmet dependencies|nothing provides|No match for argument|Could not resolve|failed to select a version|Failed to execute goal|out of memory|ERESOLVE|ERR_PNPM|manifest unknown|No solution found|CONFLICT (|No tests found|Bad credentials|not accessible by integration", ""),
     rule(Specific, "Bad Gateway|Service Unavailable|Gateway Time|Too Many Requests|toomanyrequests|rate limit exceeded|failure in name resolution|Temporary failure resolving|no such host|ENOTFOUND|EAI_AGAIN|ECONNRESET|ETIMEDOUT|TLS handshake timeout|curl: (|Failed to download action|Failed to resolve action", ""),
     rule(Specific, "Error|Exception", r#"^(E +|Caused by: |Uncaught |Unhandled exception\. |Exception in thread ".*" )?([\w$]+(\.|::))*[A-Z]\w*(Error|Exception)( \[\w+\])?: \S"#),
 
     // Anything else that calls itself an error.
-    rule(Noise, "error|fail|exception|fatal|assert|abort|timeout|invalid|missing|cannot|expected", r#"^(\++ |at |File "|#\d+ |\d+: +(0x|\w+::)|>? ?\d* *\| |raise |except\b|if |def |return |throw |import |from \S+ import|// |copying |adding |creating |inflating: |Collecting |Requirement already)"#),
+    custom(Noise, "error|fail|exception|fatal|assert|abort|timeout|invalid|missing|cannot|expected", Test::Function(is_quotation)),
     rule(Target, "FAIL|not ok|✕ |✗ |✘ |● |❌ ", r"^(\[ +|--- |=== )?(FAIL|FAILED)\b|^not ok |^Failed \S+ \[|^(✕|✗|✘|●|❌)|(\.\.\.|\*\*\*) ?Failed| FAILED( \[.*\]| in .*)?$|\.\.\. FAIL$|<<< FAIL"),
-    rule(Error, "error|fatal|ERR!|CRITICAL|FAILURE", r"(?i:\b(error|fatal|fatal error|critical)( ?[\[(][\w /.-]+[\])])?:( |$)|^\[?(error|fatal)\b|\[(error|fatal)\])|\b(ERROR|FATAL|CRITICAL|FAILURE)\b[ :]|ERR! "),
+    rule(Error, "error|fatal|ERR!|CRITICAL|FAILURE", r"\b([Ee]rror|[Ff]atal)( ?[\[(][\w /.-]+[\])])?:( |$)|(^|: |\[)([Ee]rror|[Ff]atal)[ \]]|\b(ERROR|FATAL|CRITICAL|FAILURE)[ :\]]|ERR! "),
     rule(Error, "No such file or directory|timed out|Unable to |Failed to |Could not |Couldn't |Cannot ", r"No such file|^(\S+: )?(Unable to|Failed to|Could not|Couldn't|Cannot|Timed out) "),
     rule(Target, "diff --git|modified:  |[warn] ", r"^(diff --git|modified:|\[warn\] )"),
-    rule(Noise, "0 fail|0 error|no error|failed: 0|failures: 0|errors: 0|failed=0", r"(?i)\b(0|no) (fail|error)|[:=] ?0\b"),
-    rule(Hint, "fail|error|fatal|exception|cannot|can't|could not|unable to|not found|denied|refused|invalid|missing|mismatch|timed out|timeout|unexpected|expected|unsupported|unknown|unrecognized|does not|doesn't|do not match|out of date|not up to date|outdated|violation|forbidden|must |please run|exceed|differ|abort|vulnerabilit|broken|not allowed", r"(?i)(^|[ (\[])(fail(s|ed|ure|ing)?|errors?|fatal|exception|cannot|can't|could not|unable to|not found|denied|refused|invalid|missing|mismatch\w*|timed out|timeout|(un)?expected|unsupported|unknown|unrecognized|does ?n.t|do not match|out of date|not up to date|outdated|violations?|forbidden|must|please run|exceed\w*|differs?|abort\w*|vulnerabilit\w+|broken|not allowed)([ :,!)\]]|\.?$|\. )"),
+    rule(Noise, " 0 fail| 0 error|no error|failed: 0|failures: 0|errors: 0|failed=0", ""),
+    custom(Hint, "fail|fails|failed|failure|failing|error|errors|fatal|exception|cannot|can't|could not|unable to|not found|denied|refused|invalid|missing|mismatch|mismatched|timed out|timeout|unexpected|expected|unsupported|unknown|unrecognized|does not|doesn't|do not match|out of date|not up to date|outdated|violation|violations|forbidden|must|please run|exceeds|exceeded|differ|differs|aborting|vulnerabilities|broken|not allowed|rejected|illegal|incompatible|conflict|undefined|unresolved|incorrect|wrong|too large|too long|not met|is required|no such", Test::WholeWord),
 ];

@@ -101,3 +101,22 @@ fn named(name: &[u8]) -> Option<RunnerMarker> {
         _ => return None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn everything_around_the_body_is_stripped() {
+        let line = RunnerLine::parse("job\tstep\t\u{feff}2026-01-02T03:04:05.678Z ##[error]\x1b[31mno\r\n".as_bytes());
+        let timestamp = Some(&b"2026-01-02T03:04:05.678Z"[..]);
+        assert_eq!(line, RunnerLine { timestamp, marker: Some(RunnerMarker::Error), body: b"\x1b[31mno" });
+    }
+
+    #[test]
+    fn a_plain_line_is_all_body() {
+        for body in [&b"a\tb\tc"[..], b"::std::vector::at", b"2026-01-02T03:04:05", b"##[", b""] {
+            assert_eq!(RunnerLine::parse(body), RunnerLine { timestamp: None, marker: None, body });
+        }
+    }
+}

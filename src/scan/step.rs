@@ -14,16 +14,16 @@ use super::runner_line::RunnerMarker;
 use super::tools::{Claim, Toolbox};
 use crate::model::{LogLine, Text};
 
-/// How a step ended, from the weakest evidence of failure to the strongest.
+/// How a step ended, each way overruling those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ending {
     #[default]
     Quiet,
     /// A script printed an error annotation, and the runner reported no exit code.
     Annotated,
+    Failed,
     /// The runner cancelled it or timed it out.
     Interrupted,
-    Failed,
 }
 
 #[derive(Default)]
@@ -87,8 +87,14 @@ impl Step {
         let claim = if is_runners { Claim::None } else { self.tools.read(line, ledger) };
         self.gate.read_output(line);
         if claim == Claim::None {
-            if matches!(line.rank, Rank::Diagnostic | Rank::Crash | Rank::Fatal | Rank::User) && self.stray.is_none() {
-                self.stray = Some(line.stored());
+            if line.trimmed.starts_with("--> ")
+                && line.text.ends_with(|last: char| last.is_ascii_digit())
+                && let Some((Rank::Diagnostic, heading)) = self.causes.raise_last_line()
+            {
+                self.stray.get_or_insert(heading);
+            }
+            if matches!(line.rank, Rank::Diagnostic | Rank::Crash | Rank::Fatal | Rank::User) {
+                self.stray.get_or_insert_with(|| line.stored());
             }
             self.trail.read(line);
             self.causes.read(line);
@@ -116,7 +122,7 @@ impl Step {
         if exit_code.is_some_and(|code| CRASH_CODES.contains(&code)) && !self.test_crashed && !self.tools.is_in_test() {
             self.stray.get_or_insert_with(|| line.stored());
         }
-        self.ending = if is_stopped { ending } else { self.ending.max(ending) };
+        self.ending = self.ending.max(ending);
         exit_code.is_some() || is_stopped
     }
 
@@ -125,7 +131,7 @@ impl Step {
     }
 
     pub fn has_ended(&self) -> bool {
-        self.ending >= Ending::Interrupted
+        self.ending >= Ending::Failed
     }
 
     /// Forgets an attempt that is being made again.

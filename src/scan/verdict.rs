@@ -2,12 +2,14 @@
 
 use itertools::Itertools;
 
+use super::boilerplate::is_formula;
 use super::causes::{Burst, MOST_DIAGNOSTICS};
 use super::excerpt::{Excerpt, MOST_LINES};
 use super::ledger::{Entry, Ledger};
 use super::line::unindented;
 use super::names::source_file;
-use super::rank::Rank;
+use super::patterns::Lazy;
+use super::rank::{Rank, is_generic};
 use super::signature::signature;
 use super::step::{Ending, Outcome};
 use crate::model::{Leftover, LogLine, LogReport};
@@ -37,7 +39,7 @@ impl Verdict {
         if let Some(index) = self.failed.iter().skip(self.job_start).position(is_same) {
             self.retried = Some(self.failed.remove(self.job_start + index));
         }
-        if step.ending >= Ending::Interrupted {
+        if step.ending >= Ending::Failed {
             self.failed.truncate(MOST_FAILED_STEPS - 1);
             return self.failed.push(step);
         }
@@ -70,8 +72,7 @@ impl Verdict {
         report.leftovers.extend(beside.filter_map(|step| trouble_beside(step, main)).map(leftover));
         if entries.is_empty() {
             describe_error(main, &mut report);
-            let is_whole_story =
-                report.leftovers.is_empty() && (!has_failed_step || main.ending >= Ending::Interrupted);
+            let is_whole_story = report.leftovers.is_empty() && (!has_failed_step || main.ending >= Ending::Failed);
             let mut others = steps.iter().filter(|step| !std::ptr::eq(*step, main) && !step.is_aftermath());
             if is_whole_story && others.all(|step| step.infrastructure().is_some()) {
                 report.infrastructure = main.infrastructure().as_ref().map(unindented);
@@ -118,10 +119,7 @@ fn trouble_beside<'a>(step: &'a Outcome, main: &Outcome) -> Option<&'a LogLine> 
 
 fn describe_error(step: &Outcome, report: &mut LogReport) {
     let best = step.bursts.first();
-    // A formatter may print no more than the names of the files that it would change.
-    let last_words = step.tail.iter().rfind(|line| Rank::of(&line.text) != Rank::Generic);
-    let file_named = last_words.filter(|line| Rank::of(&line.text) == Rank::Plain && source_file(&line.text).is_some());
-    let error = file_named.filter(|_| step.score() <= 0 && step.ending == Ending::Failed).or(best.map(|it| &it.first));
+    let error = last_words(step).or(best.map(|burst| &burst.first));
     let mut excerpt = Excerpt::default();
     excerpt.add(error, 1);
     excerpt.add_step(&step.bursts, &step.tail);
@@ -132,10 +130,35 @@ fn describe_error(step: &Outcome, report: &mut LogReport) {
     }
 }
 
+/// What a step said just before it exited, where nothing calls itself an error: `xargs: unmatched quote`, or the
+/// name of a file that a formatter would change.
+fn last_words(step: &Outcome) -> Option<&LogLine> {
+    const WEAK_SCORE: i64 = 20;
+    const MOST_LINES_AFTER: u64 = 8;
+    static NARRATION: Lazy = Lazy::new(r"^\W*(\w+ing|[Dd]one|Finished|Completed|Run|real|user|sys)\b|\.\.\.$");
+    if step.ending != Ending::Failed || step.score() >= WEAK_SCORE {
+        return None;
+    }
+    let line = step.tail.iter().rfind(|line| !is_generic(&line.text))?;
+    let text = line.text.trim();
+    let is_statement = source_file(text).is_some()
+        || (text.contains(": ") && step.score() <= 0)
+        || (text.matches(' ').count() > 1 && step.score() < -20);
+    let is_last = step.lines.end() - line.line <= MOST_LINES_AFTER && Rank::of(text) == Rank::Plain;
+    (is_last && is_statement && !NARRATION.is_match(text)).then_some(line)
+}
+
 fn list_further_errors(burst: &Burst, report: &mut LogReport) {
     let (listed, unlisted) = burst.others.split_at(burst.others.len().min(MOST_DIAGNOSTICS));
-    if !listed.is_empty() {
-        let distinct = [&burst.first].into_iter().chain(listed).unique_by(|line| signature(&line.text));
+    // Other kinds of error are often restated by each layer above them; a second one follows at once, in the same form.
+    let opening = |line: &LogLine| line.text.split_whitespace().next().map(str::to_owned);
+    let is_sibling = |(index, line): &(usize, &LogLine)| {
+        burst.is_lasting()
+            || (line.line - burst.first.line <= 2 * (*index as u64 + 1) && opening(line) == opening(&burst.first))
+    };
+    let siblings = listed.iter().enumerate().take_while(is_sibling).map(|(_, line)| line).collect_vec();
+    if !siblings.is_empty() {
+        let distinct = [&burst.first].into_iter().chain(siblings).unique_by(|line| signature(&line.text));
         report.further_errors = distinct.skip(1).map(unindented).collect();
     }
     // Excusing every listed error must not excuse those that were left out.
@@ -147,7 +170,11 @@ fn describe_tests(entries: Vec<Entry>, step: &Outcome, report: &mut LogReport) {
     let is_explained = entries[0].output.rank() > Some(Rank::Hint);
     report.tests = entries.into_iter().map(Entry::into_test).collect();
     let first = &report.tests[0];
-    let error = first.error.as_ref().filter(|_| is_explained).unwrap_or(&reports[0]);
+    let error = first
+        .error
+        .as_ref()
+        .filter(|error| is_explained && !is_formula(&error.text) && !is_generic(&error.text))
+        .unwrap_or(&reports[0]);
     let mut excerpt = Excerpt::default();
     excerpt.add(first.excerpt.iter().filter(|line| line.line == error.line).chain([error, &reports[0]]), 2);
     excerpt.add(&step.stray, 1);

@@ -36,9 +36,13 @@ impl Tool for Catch2 {
         } else if let Some(name) = line.text.strip_prefix("TEST CASE:  ") {
             name.clone_into(&mut self.name);
             (self.part, self.run.current) = (Part::Assertions, None);
-        } else if line.trimmed.trim_start_matches("[doctest] ").starts_with("test cases:") {
-            let failed = line.text.split('|').find(|part| part.ends_with(" failed"));
-            self.run.end(line.stored(), failed.and_then(|it| count_before(it, " failed")).unwrap_or(0), ledger);
+        } else if line.trimmed.starts_with("test cases:") || line.trimmed.starts_with("[doctest] test cases:") {
+            let failed = line.text.split('|').find(|part| part.trim_end().ends_with(" failed"));
+            // Expected failures are printed like any other, so they are known only when there are no others.
+            if failed.is_none() {
+                self.run.withdraw_all(ledger);
+            }
+            self.run.end(line, failed.and_then(|it| count_before(it, " failed")).unwrap_or(0), ledger);
             self.part = Part::Outside;
         } else {
             match self.part {
@@ -68,6 +72,9 @@ impl Catch2 {
         let is_whole = line.text.contains(": ERROR: ") || line.text.contains(": FATAL ERROR: ");
         if (is_heading || is_whole) && self.run.current.is_none() {
             self.run.report(&self.name, line, ledger);
+        }
+        if line.text.ends_with("marking it as not failed") {
+            self.run.withdraw(&self.name, ledger);
         }
         let is_preamble = line.text.ends_with(':') || line.trimmed.starts_with("{Unknown expression");
         let is_detail = is_whole || (self.detail_follows && !is_preamble);

@@ -23,15 +23,20 @@ struct Output {
     gtest: GoogleTest,
     catch2: Catch2,
     cases: Ledger,
+    /// It came before the result, and `--output-on-failure` will only repeat it.
+    is_complete: bool,
 }
 
 impl Output {
     fn new(siblings: usize) -> Self {
         let (passage, gtest, catch2) = Default::default();
-        Self { passage, gtest, catch2, cases: Ledger::nested(siblings) }
+        Self { passage, gtest, catch2, cases: Ledger::nested(siblings), is_complete: false }
     }
 
     fn read(&mut self, line: &Line) {
+        if self.is_complete {
+            return;
+        }
         self.passage.push(line);
         self.gtest.read(line, &mut self.cases);
         self.catch2.read(line, &mut self.cases);
@@ -78,6 +83,8 @@ impl Tool for CTest {
             self.close_failure(ledger);
             self.running.clear();
             self.summary = count_before(text, " tests failed").map(|failures| (line.stored(), failures));
+        } else if self.open.is_some() && text.strip_prefix("test ").is_some_and(|it| it.parse::<u32>().is_ok()) {
+            self.close_failure(ledger);
         } else if text == "The following tests FAILED:" {
             self.close_failure(ledger);
             self.is_in_list = true;
@@ -112,7 +119,7 @@ impl CTest {
         ledger.withdraw_all(earlier.unwrap_or_default());
         let printed = self.running.remove(&result.number).filter(|output| output.passage.rank().is_some());
         if result.has_failed {
-            let output = printed.unwrap_or_else(|| Output::new(1));
+            let output = printed.map_or_else(|| Output::new(1), |output| Output { is_complete: true, ..output });
             self.open =
                 Some(Failure { number: result.number, name: result.name.into(), report: line.stored(), output });
         }
@@ -149,15 +156,27 @@ impl CTest {
     /// A program of many cases is reported as the cases that failed, so that a known one cannot cover for a new one.
     fn close_failure(&mut self, ledger: &mut Ledger) {
         let Some(Failure { number, name, report, mut output }) = self.open.take() else { return };
+        let report = Line::new(report.line, None, &report.text);
+        let ended_abruptly = !report.text.contains("Failed");
+        let died_outside_cases = ended_abruptly && !output.gtest.is_in_test();
         output.gtest.finish(&mut output.cases, false);
+        if ended_abruptly {
+            output.passage.push(&report.ranked(Rank::Error));
+        }
         let first = ledger.next_id();
         let only_case = output.cases.names().exactly_one().ok().filter(|case| name.contains(case));
         if let Some(id) = only_case.and_then(|case| output.cases.find(case, TestId::default())) {
             output.cases.rename(id, &name);
+            output.cases.set_report(id, &report);
+            if ended_abruptly {
+                output.cases.note(id, &report.ranked(Rank::Error));
+            }
         }
-        if output.cases.names().next().is_some() {
-            ledger.absorb(output.cases);
-        } else if let Some(id) = ledger.add(&name, &Line::new(report.line, None, &report.text)) {
+        let has_cases = output.cases.names().next().is_some();
+        ledger.absorb(output.cases);
+        if (!has_cases || died_outside_cases && ledger.find(&name, first).is_none())
+            && let Some(id) = ledger.add(&name, &report)
+        {
             ledger.attach(id, output.passage);
         }
         if self.failed.len() < MOST_FAILURES {

@@ -10,8 +10,6 @@ use crate::scan::rank::Rank;
 pub struct VsTest {
     run: Run,
     message_follows: bool,
-    /// Assemblies run side by side, so their summaries are checked together.
-    summary: Option<(crate::model::LogLine, u64)>,
 }
 
 impl Tool for VsTest {
@@ -23,8 +21,8 @@ impl Tool for VsTest {
             return Claim::Own;
         }
         if text.starts_with("Failed!  - ") {
-            let total = &mut self.summary.get_or_insert_with(|| (line.stored(), 0)).1;
-            *total = total.saturating_add(count_after(text, "Failed:").unwrap_or(0));
+            // Assemblies run side by side, so their summaries are checked together.
+            self.run.count(line, count_after(text, "Failed:").unwrap_or(0));
         }
         if self.run.current.is_none() {
             return Claim::None;
@@ -41,9 +39,7 @@ impl Tool for VsTest {
     }
 
     fn finish(&mut self, ledger: &mut Ledger, _: bool) {
-        if let Some((summary, failures)) = self.summary.take() {
-            self.run.end(summary, failures, ledger);
-        }
+        self.run.close(ledger);
     }
 }
 

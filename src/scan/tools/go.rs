@@ -140,7 +140,7 @@ impl GoTest {
                 ledger.attach(id, self.spec_outputs.remove(0));
             }
         } else if text.starts_with("FAIL! -- ") {
-            self.specs.end(line.stored(), count_before(text, " Failed").unwrap_or(0), ledger);
+            self.specs.end(line, count_before(text, " Failed").unwrap_or(0), ledger);
             self.spec_outputs.clear();
         } else {
             return false;

@@ -30,7 +30,7 @@ impl Tool for GoogleTest {
         match self.tagged(line.trimmed) {
             Some(("[ RUN      ]", rest)) => {
                 if name_in(rest) != self.name {
-                    self.finish(ledger, false);
+                    self.blame_running(ledger);
                 }
                 name_in(rest).clone_into(&mut self.name);
                 self.running = Some(Running {
@@ -41,15 +41,14 @@ impl Tool for GoogleTest {
                 });
             }
             Some(("[       OK ]" | "[  SKIPPED ]", _)) => self.running = None,
-            Some(("[  FAILED  ]", rest)) if rest.ends_with("listed below:") => {}
+            Some(("[  FAILED  ]", rest)) if rest.ends_with("listed below:") => {
+                self.run.count(line, count_before(rest, " test").unwrap_or(0))
+            }
             Some(("[  FAILED  ]", rest)) if rest.ends_with(" ms)") || self.running.is_some() => {
                 self.fail(name_in(rest), line, ledger)
             }
             Some(("[  FAILED  ]", rest)) => self.run.list(name_in(rest), line, ledger),
-            Some(("[==========]", rest)) if rest.starts_with("Running") => {
-                self.finish(ledger, false);
-                self.run = Run::default();
-            }
+            Some(("[==========]", rest)) if rest.starts_with("Running") => self.finish(ledger, false),
             // The program reached its summary, so a test whose end was lost in other output did not crash it.
             Some(("[==========]", _)) => self.running = None,
             _ if self.running.is_some() => return self.read_output(line, ledger),
@@ -57,7 +56,7 @@ impl Tool for GoogleTest {
                 if self.run.has_failures()
                     && let Some(failures) = count_before(line.text, " FAILED TEST")
                 {
-                    self.run.end(line.stored(), failures, ledger);
+                    self.run.end(line, failures, ledger);
                 }
                 return Claim::None;
             }
@@ -66,12 +65,10 @@ impl Tool for GoogleTest {
     }
 
     fn finish(&mut self, ledger: &mut Ledger, is_interrupted: bool) {
-        if let Some(running) =
-            self.running.as_ref().filter(|it| !is_interrupted || it.output.rank() >= Some(Rank::Crash))
-        {
-            let (name, text) = (self.name.clone(), format!("[ RUN      ] {}", self.name));
-            self.fail(&name, &Line::new(running.line, None, &text), ledger);
+        if !is_interrupted || self.running.as_ref().is_some_and(|running| running.crashed_at.is_some()) {
+            self.blame_running(ledger);
         }
+        self.run.close(ledger);
     }
 
     fn is_in_test(&self) -> bool {
@@ -87,6 +84,14 @@ impl GoogleTest {
         let start = if is_late { text.find("[       OK ]").or_else(|| text.find("[  FAILED  ]")) } else { None };
         let (tag, rest) = text[start.unwrap_or(0)..].split_at_checked(TAG).filter(|(tag, _)| tag.ends_with(']'))?;
         Some((tag, rest.trim_start()))
+    }
+
+    /// A test that never ended took its program down with it.
+    fn blame_running(&mut self, ledger: &mut Ledger) {
+        if let Some(running) = &self.running {
+            let (name, text) = (self.name.clone(), format!("[ RUN      ] {}", self.name));
+            self.fail(&name, &Line::new(running.line, None, &text), ledger);
+        }
     }
 
     fn fail(&mut self, name: &str, line: &Line, ledger: &mut Ledger) {

@@ -1,8 +1,8 @@
-//! Jest and Vitest.
+//! Jest, Vitest and Node's own runner.
 
 use super::run::Run;
 use super::{Claim, Tool, before_last, count_before};
-use crate::scan::ledger::Ledger;
+use crate::scan::ledger::{Ledger, TestId};
 use crate::scan::line::Line;
 use crate::scan::rank::Rank;
 
@@ -15,8 +15,10 @@ pub struct Jest {
     is_in_recap: bool,
     /// Vitest has begun its list of failures.
     is_in_vitest_list: bool,
+    /// The same for `node --test`.
+    is_in_node_list: bool,
     /// Vitest names every test that shares an error before it prints the error.
-    awaiting_message: Vec<crate::scan::ledger::TestId>,
+    awaiting_message: Vec<TestId>,
 }
 
 impl Tool for Jest {
@@ -33,6 +35,12 @@ impl Tool for Jest {
                 return Claim::Own;
             }
             self.file = Some(if rest.ends_with(')') { before_last(rest, " (") } else { rest }.to_owned());
+        } else if let Some(title) = text.strip_prefix("✖ ").filter(|it| self.is_in_node_list || *it == "failing tests:")
+        {
+            if std::mem::replace(&mut self.is_in_node_list, true) && title.ends_with("ms)") {
+                self.run.report(before_last(title, " ("), line, ledger);
+                self.awaiting_message = self.run.current.into_iter().collect();
+            }
         } else if text.starts_with("PASS ") {
             (self.file, self.run.current) = (None, None);
         } else if let Some(title) = text.strip_prefix("● ") {
@@ -40,7 +48,7 @@ impl Tool for Jest {
         } else if text == "Summary of all failing tests" {
             (self.is_in_recap, self.run.current) = (true, None);
         } else if text.starts_with("Tests:  ") || (text.starts_with("Tests  ") && text.ends_with(')')) {
-            self.run.end(line.stored(), count_before(text, " failed").unwrap_or(0), ledger);
+            self.run.end(line, count_before(text, " failed").unwrap_or(0), ledger);
             *self = Self::default();
         } else if text.starts_with("Test Suites: ")
             || text.starts_with("Snapshot Summary")

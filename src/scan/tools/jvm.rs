@@ -52,7 +52,7 @@ impl Surefire {
             self.run.current = None;
         } else {
             let count = |word| count_after(text, word).unwrap_or(0);
-            self.run.end(line.stored(), count("Failures:").saturating_add(count("Errors:")), ledger);
+            self.run.end(line, count("Failures:").saturating_add(count("Errors:")), ledger);
             *self = Self::default();
         }
     }
@@ -114,7 +114,7 @@ impl Tool for Gradle {
         } else if let Some(failures) = super::count_before(text, " failed").filter(|_| text.contains(" completed, ")) {
             // The count includes attempts that a retry made good.
             let failures = if self.run.has_withdrawn() { 0 } else { failures };
-            self.run.end(line.stored(), failures, ledger);
+            self.run.end(line, failures, ledger);
         }
         if line.indent() == 0 && !line.is_blank() {
             self.run.current = None;

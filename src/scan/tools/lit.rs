@@ -2,7 +2,6 @@
 
 use super::run::Run;
 use super::{Claim, Tool, before_last, count_after};
-use crate::model::LogLine;
 use crate::scan::ledger::Ledger;
 use crate::scan::line::Line;
 use crate::scan::rank::Rank;
@@ -20,19 +19,24 @@ enum Part {
     Result,
     Details,
     FailureList,
-    Totals(Option<(LogLine, u64)>),
+    Totals,
 }
 
 #[derive(Default)]
 pub struct Lit {
     run: Run,
     part: Part,
+    /// The last frame of the details was a `RUN:` line, so the command itself follows.
+    command_follows: bool,
+    is_in_stderr: bool,
 }
 
 impl Tool for Lit {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
         if let Some((code, name)) = result(line.trimmed) {
-            self.finish(ledger, false);
+            if self.run.is_counted() {
+                self.finish(ledger, false);
+            }
             self.run.current = None;
             if FAILING.contains(&code) {
                 self.run.report(name, line, ledger);
@@ -40,7 +44,7 @@ impl Tool for Lit {
             self.part = Part::Result;
             return Claim::Enclosed;
         }
-        match &mut self.part {
+        match self.part {
             Part::Result if !line.is_blank() && line.rank != Rank::Generic && !line.text.starts_with(STARS) => {
                 let is_details = line.text.starts_with("Script:") || line.text.starts_with("Command Output");
                 self.part = if is_details { Part::Details } else { Part::Outside };
@@ -53,24 +57,21 @@ impl Tool for Lit {
                 return Claim::Enclosed;
             }
             Part::FailureList => self.part = Part::Outside,
-            Part::Totals(totals) if line.indent() > 0 => {
+            Part::Totals if line.indent() > 0 => {
                 if CATEGORIES.iter().any(|category| line.trimmed.starts_with(category)) {
-                    let count = &mut totals.get_or_insert_with(|| (line.stored(), 0)).1;
-                    *count = count.saturating_add(count_after(line.text, ":").unwrap_or(0));
+                    self.run.count(line, count_after(line.text, ":").unwrap_or(0));
                 }
                 return Claim::Enclosed;
             }
-            Part::Totals(_) => self.finish(ledger, false),
+            Part::Totals => self.finish(ledger, false),
             _ => {}
         }
         self.read_heading(line, ledger)
     }
 
     fn finish(&mut self, ledger: &mut Ledger, _: bool) {
-        if let Part::Totals(totals) = std::mem::take(&mut self.part) {
-            let (summary, failures) = totals.unwrap_or_default();
-            self.run.end(summary, failures, ledger);
-        }
+        self.part = Part::Outside;
+        self.run.close(ledger);
     }
 }
 
@@ -89,8 +90,10 @@ impl Lit {
             && text.split_once(" Tests (").is_some_and(|(it, _)| it == "Failing" || CATEGORIES.contains(&it))
         {
             self.part = Part::FailureList;
-        } else if text.starts_with("Total Discovered Tests:") || text.starts_with("Testing Time:") {
-            self.part = if text.starts_with("Total") { Part::Totals(None) } else { Part::Outside };
+            self.run.count(line, count_after(text, "(").unwrap_or(0));
+        } else if text.starts_with("Total Discovered Tests:") {
+            self.part = Part::Totals;
+            self.run.recount();
         } else {
             return Claim::None;
         }
@@ -103,12 +106,19 @@ impl Lit {
             Some(output) => {
                 let output = line.unframed(output.strip_prefix(' ').unwrap_or(output));
                 // What a command printed says more than the command, whatever its words.
-                if output.rank == Rank::Plain { output.ranked(Rank::Hint) } else { output }
+                let least = if self.is_in_stderr { Rank::Target } else { Rank::Hint };
+                if matches!(output.rank, Rank::Plain | Rank::Hint) { output.ranked(least) } else { output }
             }
             None if line.text.contains("Reached timeout") => line.ranked(Rank::Stated),
-            None if FRAME.iter().any(|frame| line.text.starts_with(frame)) => line.ranked(Rank::Generic),
+            None if self.command_follows || FRAME.iter().any(|frame| line.text.starts_with(frame)) => {
+                line.ranked(Rank::Generic)
+            }
             None => *line,
         };
+        self.command_follows = line.text.starts_with("# RUN:");
+        if line.text.starts_with("# .---") {
+            self.is_in_stderr = line.text.contains("stderr");
+        }
         self.run.note(&shown, ledger);
         Claim::Enclosed
     }

@@ -2,7 +2,6 @@
 
 use super::run::Run;
 use super::{Claim, Tool, after_number, count_after, count_before};
-use crate::model::LogLine;
 use crate::scan::ledger::Ledger;
 use crate::scan::line::Line;
 use crate::scan::rank::Rank;
@@ -28,8 +27,6 @@ pub struct NumberedList {
     list: List,
     /// The title so far, while it is being read.
     title: Option<String>,
-    /// Mocha's count comes before its list.
-    summary: Option<(LogLine, u64)>,
     message_follows: bool,
 }
 
@@ -61,9 +58,7 @@ impl Tool for NumberedList {
     }
 
     fn finish(&mut self, ledger: &mut Ledger, _: bool) {
-        if let Some((summary, failures)) = self.summary.take() {
-            self.run.end(summary, failures, ledger);
-        }
+        self.run.close(ledger);
         self.list = List::Outside;
     }
 }
@@ -72,26 +67,24 @@ impl NumberedList {
     /// Whether `line` opens or closes a list.
     fn read_heading(&mut self, line: &Line, ledger: &mut Ledger) -> bool {
         let text = line.trimmed;
+        let is_totals = |rest: &str| {
+            ["example", "runs, ", "tests, ", "spec"].iter().any(|it| rest.starts_with(it)) && rest.contains(" failure")
+        };
         match after_number(text, " ") {
             Some((count, "failing")) => {
                 self.finish(ledger, false);
-                (self.list, self.summary) = (List::Mocha, Some((line.stored(), count.into())));
+                self.list = List::Mocha;
+                self.run.count(line, count.into());
             }
             Some((count, "failed")) if line.indent() == 2 => {
-                (self.list, self.summary) = (List::Failed, Some((line.stored(), count.into())))
+                self.list = List::Failed;
+                self.run.count(line, count.into());
             }
-            Some((_, "flaky")) => self.list = List::Flaky,
-            Some((_, "interrupted")) => self.list = List::Flaky,
+            Some((_, "flaky" | "interrupted")) => self.list = List::Flaky,
             Some((_, rest)) if rest.starts_with("pass") || rest.starts_with("skipped") => self.finish(ledger, false),
-            Some((_, rest))
-                if ["example", "runs, ", "tests, ", "spec"].iter().any(|it| rest.starts_with(it))
-                    && rest.contains(" failure") =>
-            {
-                let errors = if rest.contains("assertions") { count_before(text, " error") } else { None };
-                self.summary = Some((
-                    line.stored(),
-                    count_before(text, " failure").unwrap_or(0).saturating_add(errors.unwrap_or(0)),
-                ));
+            Some((_, rest)) if is_totals(rest) => {
+                let count = |word| count_before(text, word).unwrap_or(0);
+                self.run.count(line, count(" failure").saturating_add(count(" error")));
                 self.finish(ledger, false);
             }
             _ if text == "Failures:" || text == "# Running:" => self.list = List::Plain,
@@ -101,7 +94,7 @@ impl NumberedList {
             }
             _ if text.starts_with("Tests: ") && text.contains("Assertions: ") => {
                 let count = |word| count_after(text, word).unwrap_or(0);
-                self.summary = Some((line.stored(), count("Failures:").saturating_add(count("Errors:"))));
+                self.run.count(line, count("Failures:").saturating_add(count("Errors:")));
                 self.finish(ledger, false);
             }
             _ if text.starts_with("Pending:") => self.list = List::Outside,
@@ -144,7 +137,8 @@ impl NumberedList {
         if self.run.current.is_none() || line.is_blank() {
             return self.run.note(line, ledger);
         }
-        let is_preamble = line.trimmed.starts_with("Failure/Error:") || line.trimmed == "Message:";
+        let is_preamble =
+            line.trimmed.starts_with("Failure/Error:") || (line.trimmed.ends_with(':') && !line.trimmed.contains(' '));
         if self.message_follows && !is_preamble {
             self.message_follows = false;
             return self.run.note(&line.ranked(Rank::Stated), ledger);

@@ -74,7 +74,7 @@ impl Tool for Pytest {
 impl Pytest {
     fn end(&mut self, line: &Line, ledger: &mut Ledger) {
         let count = |word| count_before(line.text, word).unwrap_or(0);
-        self.run.end(line.stored(), count(" failed").saturating_add(count(" error")), ledger);
+        self.run.end(line, count(" failed").saturating_add(count(" error")), ledger);
         let first =
             if self.first == TestId::default() && self.part == Part::Outside { ledger.next_id() } else { self.first };
         *self = Self { previous: first..ledger.next_id(), first: ledger.next_id(), ..Self::default() };
@@ -156,7 +156,12 @@ impl Pytest {
             ledger.rename(id, name);
         }
         self.run.list(name, line, ledger);
-        self.run.note(&Line::new(line.number, None, message).ranked(Rank::Assertion), ledger);
+        let reason = if message.is_empty() {
+            line.ranked(Rank::Target)
+        } else {
+            Line::new(line.number, None, message).ranked(Rank::Assertion)
+        };
+        self.run.note(&reason, ledger);
         Claim::Enclosed
     }
 }

@@ -13,6 +13,8 @@ pub struct Run {
     reported: u64,
     listed: u64,
     has_withdrawn: bool,
+    /// The first line that counted failures, and the total of all such lines.
+    counted: Option<(LogLine, u64)>,
     /// The test whose output is being printed.
     pub current: Option<TestId>,
 }
@@ -57,6 +59,11 @@ impl Run {
         }
     }
 
+    /// Every failure so far was expected.
+    pub fn withdraw_all(&mut self, ledger: &mut Ledger) {
+        ledger.withdraw_all(self.first.unwrap_or(ledger.next_id())..ledger.next_id());
+    }
+
     /// Gives `line` to the test whose output is being printed, if there is one.
     pub fn note(&self, line: &Line, ledger: &mut Ledger) -> Claim {
         let Some(id) = self.current else { return Claim::None };
@@ -72,12 +79,32 @@ impl Run {
         self.first.is_some()
     }
 
-    /// Ends the run at a `summary` that counts `failures`.
-    pub fn end(&mut self, summary: LogLine, failures: u64, ledger: &mut Ledger) {
-        let missing = failures.saturating_sub(self.reported.max(self.listed));
-        if missing > 0 {
-            ledger.note_shortfall(summary, missing);
+    /// Notes a `summary` that counts `failures`, which may be named later.
+    pub fn count(&mut self, summary: &Line, failures: u64) {
+        let total = &mut self.counted.get_or_insert_with(|| (summary.stored(), 0)).1;
+        *total = total.saturating_add(failures);
+    }
+
+    /// Drops the counts so far, which the next ones will restate.
+    pub fn recount(&mut self) {
+        self.counted = None;
+    }
+
+    pub fn is_counted(&self) -> bool {
+        self.counted.is_some()
+    }
+
+    /// Ends the run at a `summary` that counts all of its `failures`.
+    pub fn end(&mut self, summary: &Line, failures: u64, ledger: &mut Ledger) {
+        self.recount();
+        self.count(summary, failures);
+        self.close(ledger);
+    }
+
+    pub fn close(&mut self, ledger: &mut Ledger) {
+        let Self { counted, reported, listed, .. } = std::mem::take(self);
+        if let Some((summary, failures)) = counted.filter(|(_, failures)| *failures > reported.max(listed)) {
+            ledger.note_shortfall(summary, failures - reported.max(listed));
         }
-        *self = Self::default();
     }
 }

@@ -32,7 +32,7 @@ impl Tool for Libtest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
         let text = line.trimmed;
         if text.starts_with("test result: ") {
-            self.run.end(line.stored(), count_before(text, " failed").unwrap_or(0), ledger);
+            self.run.end(line, count_before(text, " failed").unwrap_or(0), ledger);
             (self.is_in_list, self.running) = (false, None);
         } else if let Some(name) = text.strip_prefix("---- ").and_then(|it| it.strip_suffix(" stdout ----")) {
             self.is_in_list = false;
@@ -80,15 +80,13 @@ pub struct Nextest {
     run: Run,
     panics: Panics,
     is_running: bool,
-    /// After the summary, the failures are listed again.
-    summary: Option<(crate::model::LogLine, u64)>,
 }
 
 impl Tool for Nextest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
         const FAILING: [&str; 8] = ["FAIL", "TIMEOUT", "TMT", "ABORT", "SIG", "SEGV", "ABRT", "LEAK-FAIL"];
         let Some((status, name)) = status_line(line.trimmed) else {
-            if self.summary.is_some() && line.indent() == 0 && !line.is_blank() {
+            if self.run.is_counted() && line.indent() == 0 && !line.is_blank() {
                 self.finish(ledger, false);
             }
             if self.is_running && self.run.current.is_some() {
@@ -101,12 +99,12 @@ impl Tool for Nextest {
         let word = status.rsplit(' ').next().unwrap_or(status);
         if status == "Summary" {
             let count = |word| count_before(name, word).unwrap_or(0);
-            self.summary = Some((line.stored(), count(" failed").saturating_add(count(" timed out"))));
+            self.run.count(line, count(" failed").saturating_add(count(" timed out")));
         } else if !FAILING.iter().any(|failing| word.starts_with(failing)) {
             if word == "PASS" && status.starts_with("TRY") || status.starts_with("FLAKY") {
                 self.run.withdraw(name, ledger);
             }
-        } else if self.summary.is_some() {
+        } else if self.run.is_counted() {
             self.run.list(name, line, ledger);
         } else {
             self.run.report(name, line, ledger);
@@ -116,9 +114,7 @@ impl Tool for Nextest {
     }
 
     fn finish(&mut self, ledger: &mut Ledger, _: bool) {
-        if let Some((summary, failures)) = self.summary.take() {
-            self.run.end(summary, failures, ledger);
-        }
+        self.run.close(ledger);
         self.is_running = false;
     }
 }

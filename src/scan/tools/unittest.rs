@@ -31,7 +31,7 @@ impl Tool for Unittest {
         }
         if text.starts_with("FAILED (") && text.contains('=') {
             let counts = ["(failures=", "errors="].map(|word| count_after(text, word).unwrap_or(0));
-            self.run.end(line.stored(), counts[0].saturating_add(counts[1]), ledger);
+            self.run.end(line, counts[0].saturating_add(counts[1]), ledger);
         }
         if self.run.current.is_none() {
             return Claim::None;
