@@ -152,10 +152,13 @@ impl Check {
     }
 }
 
-/// A failure-level message that the CI service or a step attached to a check.
+/// A message that the CI service or a step attached to a check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Annotation {
     pub message: Text,
+    /// A warning or notice, not a failure.
+    #[serde(default)]
+    pub minor: bool,
     /// The source file that it points at, if any.
     #[serde(default)]
     pub path: Option<Text>,

@@ -11,23 +11,13 @@ use super::{IssueRef, Link, Text};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Comment {
+    pub id: u64,
     /// Absent for a deleted account.
     pub author: Option<Text>,
     pub body: Text,
     pub url: Option<Link>,
     pub created: Option<Timestamp>,
     pub minimized: bool,
-}
-
-/// Everything about a pull request that only triage needs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Discussion {
-    /// Oldest first.
-    pub comments: Vec<Comment>,
-    pub changed_files: Vec<Text>,
-    /// Set when a limit cut either list short; holds what was left out.
-    pub cut_short: Option<Text>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

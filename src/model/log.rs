@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Sha, Text};
 
+pub const LARGEST_LOG: u64 = 2 << 30;
+
 /// A line without its timestamp, colour or runner marker.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LogLine {
@@ -35,6 +37,23 @@ pub enum Leftover {
     Uncounted { summary: LogLine, missing: u64 },
     /// A job's log that stops before the runner's closing lines.
     CutOff { last: LogLine },
+}
+
+impl Leftover {
+    pub fn line(&self) -> u64 {
+        let (Self::Error(at) | Self::Uncounted { summary: at, .. } | Self::CutOff { last: at }) = self;
+        at.line
+    }
+
+    pub fn describe(&self) -> Text {
+        match self {
+            Self::Error(line) => line.text.clone(),
+            Self::Uncounted { summary, missing } => {
+                format!("The summary counts {missing} more than the log names: {}", summary.text.trim()).into()
+            }
+            Self::CutOff { .. } => "The log is cut off, so more may have failed".into(),
+        }
+    }
 }
 
 /// The runner's `Merge HEAD into BASE` line.

@@ -15,3 +15,13 @@ pub struct Marker {
     /// What the marker does: "disabled on amd_windows", "XFAIL".
     pub effect: Text,
 }
+
+/// YAML files in the repository that list disabled tests.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TestList {
+    /// A glob, from the repository's root.
+    pub files: String,
+    /// The file that defines the anchors which `files` use.
+    pub prelude: Option<String>,
+}

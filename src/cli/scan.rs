@@ -1,0 +1,48 @@
+//! `checksift scan`
+
+use std::fs::File;
+use std::io;
+
+use anyhow::{Context, Result, ensure};
+
+use super::args::Scan;
+use super::{Exit, console};
+use crate::model::{LARGEST_LOG, LogReport};
+use crate::report::{json, words};
+use crate::scan;
+use crate::store::{Config, Folders};
+
+pub fn run(arguments: &Scan) -> Result<Exit> {
+    let patterns = Config::load(&Folders::of_user()?.config)?.patterns;
+    let name = arguments.file.display();
+    let report = if arguments.file.as_os_str() == "-" {
+        scan::scan(io::stdin().lock(), &patterns)
+    } else {
+        let file = File::open(&arguments.file).with_context(|| format!("could not open {name}"))?;
+        ensure!(
+            file.metadata()?.len() <= LARGEST_LOG,
+            "{name} is larger than the limit of 2 GB; scan its end, as in `tail -c 1G {name} | checksift scan -`"
+        );
+        scan::scan(file, &patterns)
+    };
+    let report = report.with_context(|| format!("could not read {name}"))?;
+    console::print(if arguments.json { console::json(&json::scan(&report))? } else { as_text(&report) })
+}
+
+fn as_text(report: &LogReport) -> String {
+    let Some(error) = &report.error else { return "No failure found\n".into() };
+    let mut lines = vec![error.text.trim().to_owned(), String::new()];
+    if !report.tests.is_empty() {
+        lines.push(format!("{}:", words::count(report.tests.len(), "failing test")));
+        lines.extend(report.tests.iter().map(|test| format!("  {}", test.name)));
+        lines.push(String::new());
+    }
+    let width = report.excerpt.last().map_or(0, |last| last.line.to_string().len());
+    lines.extend(report.excerpt.iter().map(|line| {
+        format!("{} {:>width$}  {}", if line.line == error.line { '>' } else { ' ' }, line.line, line.text)
+    }));
+    lines.extend(
+        report.leftovers.iter().map(|leftover| format!("\nAlso, at line {}: {}", leftover.line(), leftover.describe())),
+    );
+    lines.join("\n") + "\n"
+}
