@@ -40,7 +40,7 @@ impl Burst {
     /// The further from the step's `end`, the likelier that the step survived it.
     pub fn score(&self, end: u64) -> i64 {
         let weight = match self.rank {
-            Rank::Recovery | Rank::Noise | Rank::Plain | Rank::Generic => return i64::MIN,
+            Rank::Recovery | Rank::Noise | Rank::Warning | Rank::Plain | Rank::Generic => return i64::MIN,
             Rank::Hint => 14,
             Rank::Target => 28,
             Rank::Error => 40,
@@ -69,7 +69,7 @@ impl Burst {
     }
 
     fn extend(&mut self, line: &Line) {
-        self.last_line = line.number;
+        self.last_line = self.last_line.max(line.number);
         let most = if self.is_lasting() { MOST_DIAGNOSTICS + 1 } else { MOST_OTHERS };
         let is_known = |known: &LogLine| &*known.text == line.text;
         if self.others.len() < most && !is_known(&self.first) && !self.others.iter().any(is_known) {
@@ -87,6 +87,7 @@ pub struct Causes {
     /// A ring of the last lines, whose buffers are reused.
     recent: [(u64, String); RECENT_LINES],
     lines_seen: usize,
+    last_warning: (u64, String),
 }
 
 impl Causes {
@@ -98,11 +99,11 @@ impl Causes {
             self.context_wanted -= 1;
             self.add_context(line);
         }
-        if line.rank == Rank::Generic && line.text.contains("*** [") {
-            let recent = self.bursts.values_mut().rev().find(|burst| line.number - burst.last_line <= RECIPE_GAP);
-            recent.into_iter().for_each(|burst| burst.failed_recipe = burst.rank > Rank::Generic);
-        }
-        if line.rank >= Rank::Generic {
+        if line.rank == Rank::Warning {
+            self.last_warning.0 = line.number;
+            line.text.clone_into(&mut self.last_warning.1);
+        } else if line.rank >= Rank::Generic {
+            self.look_back(line);
             self.add_candidate(line);
         }
         let (number, text) = &mut self.recent[self.lines_seen % RECENT_LINES];
@@ -112,12 +113,26 @@ impl Causes {
         self.lines_seen += 1;
     }
 
+    /// Some lines say that an earlier one mattered more than it seemed to.
+    fn look_back(&mut self, line: &Line) {
+        const WARNINGS_FAIL: [&str; 3] =
+            ["warnings treated as errors", "too many warnings", "warnings found and -Werror"];
+        if line.rank == Rank::Generic && line.text.contains("*** [") {
+            if let Some(burst) = self.bursts.values_mut().rfind(|burst| line.number - burst.last_line <= RECIPE_GAP) {
+                burst.failed_recipe = burst.rank > Rank::Generic;
+            }
+        } else if self.last_warning.0 > 0 && WARNINGS_FAIL.iter().any(|words| line.text.contains(words)) {
+            let (number, text) = std::mem::take(&mut self.last_warning);
+            self.add_candidate(&Line::new(number, None, &text).ranked(Rank::Lint));
+        }
+    }
+
     /// Raises the line before a `--> file:line` pointer, which is how rustc, ruff and others head a diagnostic.
     pub fn raise_last_line(&mut self) -> Option<(Rank, LogLine)> {
         let heading = self.last_lines(1).pop()?;
         let line = Line::new(heading.line, None, &heading.text);
         let rank = match Rank::of(line.text) {
-            Rank::Noise | Rank::Diagnostic => return None,
+            Rank::Noise | Rank::Warning | Rank::Diagnostic => return None,
             _ if line.trimmed.starts_with("help:") => return None,
             _ if line.trimmed.starts_with("error") => Rank::Diagnostic,
             _ => Rank::Lint,

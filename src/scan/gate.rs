@@ -27,6 +27,7 @@ static RUNS_PROGRAM: Lazy = Lazy::new(r"\$\([^(ej]|`| -[defsx] |(&&|\|\||;) *(\.
 
 #[derive(Default)]
 pub struct Gate {
+    is_working_action: bool,
     script_works: bool,
     script_exits: bool,
     reads_results: bool,
@@ -39,7 +40,10 @@ pub struct Gate {
 
 impl Gate {
     pub fn read_title(&mut self, title: &str) {
+        const SETTING_UP: [&str; 5] = ["/checkout@", "/setup-", "/download-artifact@", "/harden-runner@", "conclusion"];
         self.says_so |= title.contains("alls-green");
+        self.is_working_action =
+            title.contains('@') && !self.says_so && !SETTING_UP.iter().any(|it| title.contains(it));
     }
 
     pub fn read_script(&mut self, command: &str) {
@@ -58,7 +62,7 @@ impl Gate {
         if line.rank == Rank::Generic {
             self.says_so |=
                 (line.text.contains("job") || line.text.contains("check")) && SAYS_SO.is_match(line.trimmed);
-        } else if line.rank > Rank::Generic && RESULT.is_match(line.text) {
+        } else if self.script_exits && line.rank > Rank::Generic && RESULT.is_match(line.text) {
             self.reads_results = true;
         } else {
             self.has_own_words = true;
@@ -73,7 +77,7 @@ impl Gate {
     }
 
     pub fn ran_programs(&self) -> bool {
-        self.script_works
+        self.script_works || self.is_working_action
     }
 
     /// `job_worked` tells whether an earlier step ran programs, whose outcome a bare `exit 1` may be passing on.

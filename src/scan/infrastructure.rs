@@ -36,19 +36,20 @@ static SERVICE: Lazy = Lazy::new(concat!(
     r"|nodejs\.org|crates\.io|rust-lang\.org|golang\.org|maven\.org|maven\.apache\.org|gradle\.org|nuget\.org",
     r"|rubygems\.org|anaconda\.(org|com)|ubuntu\.com|debian\.org|alpinelinux\.org|fedoraproject\.org|chocolatey\.org)",
     r#"\.?($|[\s/'":,;)])|failed to (resolve action download|download action)"#,
+    r"|error response from daemon: (toomanyrequests|received unexpected http status: 5)",
 ));
 
 static OUTAGE: Lazy = Lazy::new(concat!(
     r"bad gateway|service (temporarily )?unavailable|gateway time-?out|internal server error|too ?many ?requests",
     r"|rate limit|(http|status|error|code|got|response)[^\w/]{0,3}(code:? )?(429|50[0234])\b|could(n't| not) resolve host",
-    r"|temporary failure (in name resolution|resolving)|no such host|name or service not known|dns error",
+    r"|temporary failure (in name resolution|resolving)|no such host|unknown host|name or service not known|dns error",
     r"|failed to lookup address|enotfound|eai_again|tls handshake timeout|i/o timeout",
 ));
 
 /// Signs that the change asked for the wrong thing, or that the words belong to a test.
 static DOUBT: Lazy = Lazy::new(concat!(
     r"\b40[0134]\b|not found|manifest unknown|unauthorized|denied|unable to resolve action|localhost|127\.0\.0\.1",
-    r"|retrying|will retry|assert|expected|/dev/(full|shm)",
+    r"|retrying|will retry|assert|\bexpected|/dev/(full|shm)",
 ));
 
 /// What tools say after a download or a write has failed.
@@ -63,6 +64,7 @@ pub fn is_infrastructure(line: &str) -> bool {
     let line = line.trim().to_ascii_lowercase();
     let is_fault = RUNNER_FAULTS.iter().any(|fault| line.contains(fault))
         || line == "failed to resolve action download info."
+        || (line.starts_with("failed to download archive '") && line.ends_with(" attempts."))
         || (line.contains(['.', ':']) && OUTAGE.is_match(&line) && SERVICE.is_match(&line));
     is_fault && !DOUBT.is_match(&line)
 }

@@ -3,12 +3,13 @@
 use std::mem;
 
 use super::ledger::Ledger;
-use super::line::{Line, is_progress, plain_text, without_wrapper};
+use super::line::{Line, is_progress, plain_text};
 use super::patterns::Patterns;
 use super::rank::{Rank, Ranker};
 use super::runner_line::{RunnerLine, RunnerMarker};
 use super::step::Step;
 use super::verdict::Verdict;
+use super::wrappers::without_wrapper;
 use crate::model::{Leftover, LogLine, LogReport, MergedWith, Text};
 
 /// The runner opens each step with a group that echoes its script, inputs and environment.
@@ -102,15 +103,19 @@ impl Job {
         if self.read_structure(&line, is_stamped) || self.patterns.ignores(line.text) {
             return;
         }
+        if self.step.has_exited() && line.marker != Some(RunnerMarker::Error) && !line.is_blank() {
+            self.begin_step("", line.number);
+        }
         let rank = if self.patterns.states_cause(line.text) {
             Rank::User
         } else if is_progress(line.text) {
             return self.step.read_progress(line.number);
         } else {
-            match (self.ranker.rank(line.trimmed), line.marker) {
+            match (self.ranker.rank(&line), line.marker) {
                 (Rank::Generic, _) => Rank::Generic,
                 (rank, Some(RunnerMarker::Error)) if !line.is_blank() => rank.max(Rank::Error),
                 (Rank::Recovery, _) => Rank::Recovery,
+                (_, Some(RunnerMarker::Warning)) => Rank::Warning,
                 (_, Some(_)) => Rank::Noise,
                 (rank, None) => rank,
             }

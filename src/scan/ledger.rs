@@ -9,8 +9,8 @@ use crate::model::{FailedTest, Leftover, LogLine, Text};
 const MOST_TESTS: usize = 50_000;
 const MOST_TESTS_WITH_EXCERPTS: usize = 200;
 const MOST_SHORTFALLS: usize = 20;
-/// For names and errors. 50,000 tests of the usual length need half of it.
-const ROOM: usize = 16 << 20;
+/// Bytes for names, and as many for errors: 200 for each of the most tests.
+const ROOM: usize = 10_000_000;
 
 /// A place in the ledger. Later failures have greater ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,21 +38,36 @@ pub struct Ledger {
     shortfalls: Vec<(LogLine, u64)>,
     /// The first failure that there was no room for, and how many there are.
     overflow: Option<(LogLine, u64)>,
-    room: usize,
+    name_room: usize,
+    error_room: usize,
     most_excerpts: usize,
 }
 
 impl Default for Ledger {
     fn default() -> Self {
         let (entries, latest, shortfalls) = Default::default();
-        Self { entries, latest, shortfalls, overflow: None, room: ROOM, most_excerpts: MOST_TESTS_WITH_EXCERPTS }
+        Self {
+            entries,
+            latest,
+            shortfalls,
+            overflow: None,
+            name_room: ROOM,
+            error_room: ROOM,
+            most_excerpts: MOST_TESTS_WITH_EXCERPTS,
+        }
     }
 }
 
 impl Ledger {
     /// A ledger for a runner inside another, of which `siblings` may be open at once.
     pub fn nested(siblings: usize) -> Self {
-        Self { room: ROOM / 4 / siblings, most_excerpts: MOST_TESTS_WITH_EXCERPTS / siblings, ..Self::default() }
+        let room = ROOM / 4 / siblings;
+        Self {
+            name_room: room,
+            error_room: room,
+            most_excerpts: MOST_TESTS_WITH_EXCERPTS / siblings,
+            ..Self::default()
+        }
     }
 
     pub fn next_id(&self) -> TestId {
@@ -71,18 +86,19 @@ impl Ledger {
 
     fn insert(&mut self, mut entry: Entry) -> Option<TestId> {
         let id = self.next_id();
-        if id.0 >= self.most_excerpts {
-            entry.output.make_brief();
-        }
-        let bytes = entry.name.len() + entry.output.error_bytes();
-        if id.0 == MOST_TESTS || bytes > self.room {
+        if id.0 == MOST_TESTS || entry.name.len() > self.name_room {
             self.overflow.get_or_insert((entry.report, 0)).1 += 1;
             return None;
         }
+        if entry.output.error_bytes() > self.error_room {
+            entry.output = Passage::default();
+        }
         if id.0 >= self.most_excerpts {
+            entry.output.make_brief();
             entry.report.text = entry.name.clone();
         }
-        self.room -= bytes;
+        self.name_room -= entry.name.len();
+        self.error_room -= entry.output.error_bytes();
         self.latest.insert(entry.name.clone(), id);
         self.entries.push(entry);
         Some(id)
@@ -99,7 +115,7 @@ impl Ledger {
         if self.latest.get(&entry.name) == Some(&id) {
             self.latest.remove(&entry.name);
         }
-        self.room = (self.room + entry.name.len()).saturating_sub(name.len());
+        self.name_room = (self.name_room + entry.name.len()).saturating_sub(name.len());
         entry.name = name.into();
         self.latest.insert(entry.name.clone(), id);
     }
@@ -122,21 +138,21 @@ impl Ledger {
     /// Adds a line to a test's own output.
     pub fn note(&mut self, id: TestId, line: &Line) {
         let output = &mut self.entries[id.0].output;
-        if line.text.len() <= self.room {
+        if line.text.len() <= self.error_room {
             let before = output.error_bytes();
             output.push(line);
-            self.room = (self.room + before).saturating_sub(output.error_bytes());
+            self.error_room = (self.error_room + before).saturating_sub(output.error_bytes());
         }
     }
 
     /// Gives a test the output that came before its name, unless it has better.
     pub fn attach(&mut self, id: TestId, mut output: Passage) {
         let entry = &mut self.entries[id.0];
-        if output.rank() > entry.output.rank() && output.error_bytes() <= self.room {
+        if output.rank() > entry.output.rank() && output.error_bytes() <= self.error_room {
             if id.0 >= self.most_excerpts {
                 output.make_brief();
             }
-            self.room -= output.error_bytes();
+            self.error_room -= output.error_bytes();
             entry.output = output;
         }
     }

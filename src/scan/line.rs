@@ -93,26 +93,6 @@ fn strip_colour<'a>(mut rest: &[u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
     plain
 }
 
-/// Strips what a wrapper puts before each line of the tool that it runs: BuildKit's `#7 1.25 `, a bracketed
-/// timestamp, or act's `[workflow/job]   | `.
-#[inline]
-pub fn without_wrapper(text: &str) -> &str {
-    let inner = match text.as_bytes() {
-        [b'#', b'0'..=b'9', ..] => text.split_once(' ').and_then(|(_, rest)| {
-            let (seconds, inner) = rest.split_once(' ').unwrap_or((rest, ""));
-            (seconds.contains('.') && seconds.parse::<f32>().is_ok()).then_some(inner)
-        }),
-        [b'[', b'2', _, _, _, b'-', _, _, b'-', _, _, b'T', ..] => text.split_once("Z] ").map(|(_, inner)| inner),
-        [b'[', b'A'..=b'z', ..] => text.split_once(']').filter(|(job, _)| job.contains('/')).and_then(|(_, rest)| {
-            let rest = rest.trim_ascii_start();
-            let output = rest.strip_prefix('|').map(|inner| inner.strip_prefix(' ').unwrap_or(inner));
-            output.or_else(|| rest.starts_with(['⭐', '❌', '✅', '🏁']).then_some(rest))
-        }),
-        _ => None,
-    };
-    inner.unwrap_or(text)
-}
-
 /// Whether a build tool is only saying what it does next. Most of a large log is such lines.
 #[inline]
 pub fn is_progress(text: &str) -> bool {

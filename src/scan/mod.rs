@@ -1,6 +1,6 @@
 //! A log, as a stream of bytes, to the failures in it. `docs/logs.md` says what is understood.
 //!
-//! Bytes are split into lines (`scanner`), freed of the runner's dress (`runner_line`, `line`) and ranked by how well
+//! Bytes are split into lines (`scanner`), freed of the runner's dress (`runner_line`, `wrappers`, `line`) and ranked by how well
 //! they state a cause (`rank`, `rules`). `job` cuts them into steps. Within a `step`, the test runners in `tools` write
 //! failing tests to the `ledger`, and `causes` keeps the best of the other lines. `verdict` weighs the steps.
 
@@ -24,6 +24,7 @@ mod signature;
 mod step;
 mod tools;
 mod verdict;
+mod wrappers;
 
 pub use infrastructure::is_infrastructure;
 pub use names::{source_file, whole_name};

@@ -2,13 +2,16 @@
 
 use super::patterns::Lazy;
 
-/// A test's name without its runner's prefix: lit's suite, or pytest's file.
+/// A test's name without its runner's prefix: lit's suite, or the file that pytest, Vitest or Playwright gives.
 pub fn whole_name(test: &str) -> &str {
+    static SCRIPT: Lazy = Lazy::new(r"^(?:\[[^\]]+\] › )?\S+\.[cm]?[jt]sx?(?::\d+:\d+)? (?:>|›) (.+)");
     let test = test.trim();
     let is_file = |prefix: &str| prefix.contains('.') && !prefix.contains([' ', '[', '(', '<']);
     let after_suite = test.split_once(" :: ").filter(|(suite, _)| !suite.contains('['));
     let parts = after_suite.or_else(|| test.split_once("::").filter(|(prefix, _)| is_file(prefix)));
-    parts.map(|(_, name)| name).filter(|name| !name.is_empty()).unwrap_or(test)
+    let after_script = || SCRIPT.groups(test).map(|[name]| name);
+    let name = parts.map(|(_, name)| name).or_else(|| test.contains(['>', '›']).then(after_script)?);
+    name.filter(|name| !name.is_empty()).unwrap_or(test)
 }
 
 /// The source file that a diagnostic or a test's name points at.
@@ -36,6 +39,7 @@ mod tests {
             ("SYCL :: a/b.cpp", "a/b.cpp"),
             ("test/test_ops.py::TestOps::test_add", "TestOps::test_add"),
             ("x.py::test_a[1 :: 2]", "test_a[1 :: 2]"),
+            ("[firefox] › cart.spec.ts:4:2 › cart › adds", "cart › adds"),
             ("pool::tests::grows", "pool::tests::grows"),
             ("Typed/0.Holds<std::string>", "Typed/0.Holds<std::string>"),
         ];

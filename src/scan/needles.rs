@@ -65,7 +65,7 @@ impl Needles {
         owners
     }
 
-    #[cold]
+    #[inline(never)]
     fn owners_at(&self, text: &[u8], at: usize, bucket: usize) -> Owners {
         let (before, rest) = text.split_at(at);
         // `TypeError` holds the word; `-Werror`, `error_codes` and `src/error.c` do not.

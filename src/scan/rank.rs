@@ -3,18 +3,20 @@
 use std::sync::LazyLock;
 
 use super::boilerplate::is_stock_phrase;
-use super::line::{is_progress, plain_text, without_wrapper};
+use super::line::{Line, is_progress, plain_text};
 use super::needles::{Needle, Needles, Owners};
 use super::patterns::Lazy;
 use super::rules::{RULES, Rule, Test};
+use super::wrappers::without_wrapper;
 
 /// From worst to best.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     /// Says that earlier trouble was overcome, or is about to be tried again.
     Recovery,
-    /// Has the words of an error without being one: a warning, a stack frame, a passing test, quoted source.
+    /// Has the words of an error without being one: a stack frame, a passing test, quoted source.
     Noise,
+    Warning,
     #[default]
     Plain,
     /// Any failed job might print it.
@@ -81,21 +83,30 @@ fn rule_for(text: &str) -> Option<&'static Rule> {
 #[derive(Default)]
 pub struct Ranker {
     announced: Option<Rank>,
+    /// The indentation of an open Python traceback, to which its exception returns.
+    traceback: Option<usize>,
 }
 
 impl Ranker {
-    pub fn rank(&mut self, text: &str) -> Rank {
-        if text.is_empty() {
+    pub fn rank(&mut self, line: &Line) -> Rank {
+        if line.is_blank() {
             return Rank::Plain;
         }
         let announced = self.announced.take();
-        match rule_for(text) {
+        let is_exception = self.traceback.take_if(|indent| line.indent() <= *indent).is_some();
+        match rule_for(line.trimmed) {
             Some(rule) if rule.is_heading => {
                 self.announced = Some(rule.rank.max(announced.unwrap_or_default()));
                 Rank::Target
             }
-            Some(rule) if rule.rank == Rank::Generic => Rank::Generic,
-            rule => rule.map_or(Rank::Plain, |rule| rule.rank).max(announced.unwrap_or(Rank::Recovery)),
+            Some(rule) if rule.rank == Rank::Generic => {
+                self.traceback = line.trimmed.starts_with("Traceback (").then(|| line.indent());
+                Rank::Generic
+            }
+            rule => match rule.map_or(Rank::Plain, |rule| rule.rank) {
+                Rank::Plain | Rank::Hint | Rank::Error if is_exception => Rank::Specific,
+                rank => rank.max(announced.unwrap_or(Rank::Recovery)),
+            },
         }
     }
 }

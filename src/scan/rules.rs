@@ -59,27 +59,73 @@ fn is_quotation(text: &str) -> bool {
 }
 
 #[rustfmt::skip]
-pub static RULES: [Rule; 51] = [
+pub static RULES: [Rule; 52] = [
     // Lines that only mention trouble.
-    rule(Noise, "-- Performing Test|-- Looking for|-- Check for|-- Detecting|(ignored)|conftest.c|CMakeTmp|CMakeScratch|(non-fatal)|CPack: - |-- Installing|-- Up-to-date", ""),
+    rule(Noise,
+        "-- Performing Test|-- Looking for|-- Check for|-- Detecting|(ignored)|conftest.c|CMakeTmp|CMakeScratch\
+        |(non-fatal)|CPack: - |-- Installing|-- Up-to-date", ""),
     rule(Noise, "-- Could NOT find|checking ", r"^(-- Could NOT|checking )"),
     rule(Noise, "echo |printf ", r"^(\++ |\$ |(echo|printf) )|\|\| +(\{ )?echo "),
-    rule(Noise, "... ok|PASS |PASS:|PASSED|XFAIL|SKIPPED|OK ]|RUN      ]|=== RUN|✓ |✔ |√ ", r"\.\.\. ok$|^(\[gw\d+\] .{0,8})?(--- )?(PASS|PASSED|XFAIL|SKIPPED)\b|^\[ +(OK|RUN) +\]|^=== RUN|^(✓|✔|√) |::\S+ (PASSED|XFAIL|SKIPPED)|Test +#\d+: .* Passed | (PASSED|SKIPPED)$"),
-    rule(Recovery, "retrying|will retry|trying again|before trying|tries remaining|Download complete|Successfully |BUILD SUCCESS", r"(?i)retrying|will retry|trying again|tries remaining|^Download complete|^Successfully |BUILD SUCCESS"),
+    rule(Noise,
+        "... ok|PASS |PASS:|PASSED|XFAIL|SKIPPED|OK ]|RUN      ]|=== RUN|✓ |✔ |√ ",
+        concat!(
+            r"\.\.\. ok$|^(\[gw\d+\] .{0,8})?(--- )?(PASS|PASSED|XFAIL|SKIPPED)\b|^\[ +(OK|RUN) +\]|^=== RUN|^(✓|✔",
+            r"|√) |::\S+ (PASSED|XFAIL|SKIPPED)|Test +#\d+: .* Passed | (PASSED|SKIPPED)$",
+        )),
+    rule(Recovery,
+        "retrying|will retry|trying again|before trying|tries remaining|Download complete|Successfully \
+        |BUILD SUCCESS",
+        r"(?i)retrying|will retry|trying again|tries remaining|^Download complete|^Successfully |BUILD SUCCESS"),
     rule(Fatal, "out of disk space", r"^You are running out"),
-    custom(Noise, "warn|note:|remark:|DEBUG", Test::Function(is_warning)),
+    custom(Warning, "warn|note:|remark:|DEBUG", Test::Function(is_warning)),
 
     // Lines that any failed job prints.
     custom(Generic, "fail|error|problem|exit|returned|non-zero", Test::Function(is_stock_phrase)),
-    rule(Generic, "exit code|exit status|exited with|exit value", r#"^(Error: )?(The process|Process) '[^']*' (failed|finished) with|^(\[\w+\] )?Step script exited|^\W*(nox > )?Command .* failed with exit code \d+$"#),
-    rule(Generic, "linker command failed|did not complete successfully: exit|did not execute successfully|failed as expected|for documentation about this|Failure - Main", ""),
-    rule(Generic, "*** [|*** Waiting|*** Deleting|not remade|build stopped|Errors while running CTest|Configuring incomplete|compilation terminated", r"\*\*\* (\[.*\] Error \d+|Waiting|Deleting)|not remade|ninja: build stopped|Errors while running|Configuring incomplete|^compilation terminated"),
-    rule(Generic, "to reproduce|for more information|for more details|for full details|re-run |rerun |see above|see the log|check the log|complete log|Run with --|run with `RUST|logs above|log above|To see the full|[Help 1]|Get more help", r"(?i)^(\W*(error|npm|err!|note|hint)\W+)*\W*(to reproduce|for more (information|details)|re-?run |(please )?(see|check) (above|the logs?)|a complete log|run with |to see the full|\[Help 1\]|get more help|(doc)?test failed, to rerun|after correcting)"),
-    rule(Generic, "operation was cancel|task was cancel|run was cancel|Executing the custom container|aborting due to|could not compile|waiting for other jobs|warnings being treated|too many errors emitted|Traceback (most recent|During handling of|direct cause of the|subprocess-exited-with-error|originates from a subprocess|Failed Tests (|following tests FAILED|There are test failures|There were failing tests|Some errors have detailed|completed with errors|Build failed with an exception|Build completed with|tests, listed below|test, listed below|Compilation failed; see|Output from these tests|--rerun-failed|Error: Process completed", ""),
-    rule(Generic, "npm err", r"^npm (ERR!|error)( (code|errno|path|command|syscall|signal|workspace|location|Lifecycle|Exit|Failed at|This is)\b.*)?$"),
+    rule(Generic,
+        "exit code|exit status|exited with|exit value",
+        concat!(
+            r#"^(Error: )?(The process|Process) '[^']*' (failed|finished) with|^(\[\w+\] )?Step script exited"#,
+            r#"|^\W*(nox > )?Command .* failed with exit code \d+$"#,
+        )),
+    rule(Generic,
+        "linker command failed|did not complete successfully: exit|did not execute successfully|failed as expected\
+        |for documentation about this|Failure - Main", ""),
+    rule(Generic,
+        "*** [|*** Waiting|*** Deleting|not remade|build stopped|Errors while running CTest|Configuring incomplete\
+        |compilation terminated",
+        concat!(
+            r"\*\*\* (\[.*\] Error \d+|Waiting|Deleting)|not remade|ninja: build stopped|Errors while running",
+            r"|Configuring incomplete|^compilation terminated",
+        )),
+    rule(Generic,
+        "to reproduce|for more information|for more details|for full details|re-run |rerun |see above|see the log\
+        |check the log|complete log|Run with --|run with `RUST|logs above|log above|To see the full|[Help 1]\
+        |Get more help",
+        concat!(
+            r"(?i)^(\W*(error|npm|err!|note|hint)\W+)*\W*(to reproduce|for more (information|details)|re-?run ",
+            r"|(please )?(see|check) (above|the logs?)|a complete log|run with |to see the full|\[Help 1\]",
+            r"|get more help|(doc)?test failed, to rerun|after correcting)",
+        )),
+    rule(Generic,
+        "operation was cancel|task was cancel|run was cancel|Executing the custom container|aborting due to\
+        |could not compile|waiting for other jobs|warnings being treated|too many errors emitted\
+        |Traceback (most recent|During handling of|direct cause of the|subprocess-exited-with-error\
+        |originates from a subprocess|Failed Tests (|following tests FAILED|There are test failures\
+        |There were failing tests|Some errors have detailed|completed with errors|Build failed with an exception\
+        |Build completed with|tests, listed below|test, listed below|Compilation failed; see\
+        |Error is not recoverable|Child returned status|RPM build errors|Output from these tests|--rerun-failed\
+        |Error: Process completed", ""),
+    rule(Generic,
+        "npm err",
+        concat!(
+            r"^npm (ERR!|error)( (code|errno|path|command|syscall|signal|workspace|location|Lifecycle|Exit",
+            r"|Failed at|This is)\b.*)?$",
+        )),
     rule(Generic, "jobs|job(s)|required check|dependenc|upstream job|needed job", super::gate::WORDING),
 
-    rule(Fatal, "No space left on device|not enough space on the disk|ENOSPC|received a shutdown signal|lost communication with the server|system is shutting down|exceeded the maximum execution time", ""),
+    rule(Fatal,
+        "No space left on device|not enough space on the disk|ENOSPC|received a shutdown signal\
+        |lost communication with the server|system is shutting down|exceeded the maximum execution time", ""),
     rule(Fatal, "has timed out", r"^The action "),
 
     // Crashes.
@@ -87,24 +133,58 @@ pub static RULES: [Rule; 51] = [
     rule(Crash, "Sanitizer:|runtime error:", r"(ERROR|WARNING|SUMMARY): \w+Sanitizer:|:\d+: runtime error:"),
     rule(Crash, "Assertion ", r"Assertion [`'].*' failed|^Assertion failed: .*(function|file) "),
     heading(Crash, "terminate called after", ""),
-    rule(Crash, "Segmentation fault|core dumped|Abort trap|Bus error|Illegal instruction|Fatal Python error|LLVM ERROR|UNREACHABLE executed|stack smashing|double free or|libc++abi: terminating|has overflowed its stack|Windows fatal exception|internal compiler error|Test host process crashed|forked VM terminated|heap out of memory|Killed signal|Fatal glibc error|Exception: SegFault", ""),
-    rule(Crash, "panic: |fatal error: |Killed|Aborted|signal", r"^panic: |^fatal error: (all goroutines|concurrent|runtime|out of memory)|^(Killed|Aborted)$|: +\d+ (Killed|Aborted)\b|signal:? (\d+, )?SIG(SEGV|ABRT|BUS|ILL|KILL)"),
+    rule(Crash,
+        "Segmentation fault|core dumped|Abort trap|Bus error|Illegal instruction|Fatal Python error|LLVM ERROR\
+        |UNREACHABLE executed|stack smashing|double free or|libc++abi: terminating|has overflowed its stack\
+        |Windows fatal exception|internal compiler error|Test host process crashed|forked VM terminated\
+        |heap out of memory|Killed signal|Fatal glibc error|Exception: SegFault", ""),
+    rule(Crash,
+        "panic: |fatal error: |Killed|Aborted|signal",
+        concat!(
+            r"^panic: |^fatal error: (all goroutines|concurrent|runtime|out of memory)|^(Killed|Aborted)$",
+            r"|: +\d+ (Killed|Aborted)\b|signal:? (\d+[,:] )?SIG(SEGV|ABRT|BUS|ILL|KILL)",
+        )),
 
     // Compilers, linkers and type checkers.
-    rule(Diagnostic, "error", r"(\.[\w+]+|Makefile|>):\d+(:\d+)?:? (- )?(fatal )?[Ee]rror\b|\(\d+(,\d+)*\) ?: (fatal |catastrophic )?error\b|\berror (C|CS|LNK|TS|FS|NU|NETSDK)\d{4}|^error\[E\d+\]|^\[ERROR\] \S+:\[\d+,\d+\]|^(ptxas|nvlink) .*error"),
-    rule(Diagnostic, "undefined reference to|multiple definition of|undefined symbol|duplicate symbol|cannot find -l|library not found for|referenced from:|relocation truncated|ld.lld: error|lld-link: error|ld: error|nvcc fatal|ptxas fatal", r"^[^A-Z]|^\w:|^\S+\.\w+:|^LINK"),
+    heading(Diagnostic, "following warning is treated as an error", ""),
+    rule(Diagnostic,
+        "error",
+        concat!(
+            r"(\.[\w+]+|Makefile|>):\d+(:\d+)?:? (- )?(fatal )?[Ee]rror\b|\(\d+(,\d+)*\) ?: (fatal ",
+            r"|catastrophic )?error\b|\berror (C|CS|LNK|TS|FS|NU|NETSDK)\d{4}|^error\[E\d+\]",
+            r"|^\[ERROR\] \S+:\[\d+,\d+\]|^(ptxas|nvlink) .*error",
+        )),
+    rule(Diagnostic,
+        "undefined reference to|multiple definition of|undefined symbol|duplicate symbol|cannot find -l\
+        |library not found for|referenced from:|relocation truncated|ld.lld: error|lld-link: error|ld: error\
+        |nvcc fatal|ptxas fatal",
+        r"^[^A-Z]|^\w:|^\S+\.\w+:|^LINK"),
     rule(Diagnostic, ".go:|.kt:|.kts:", r"^(vet: )?\S+\.go:\d+:\d+: |^e: "),
     heading(Diagnostic, "CMake Error", r"^CMake Error( at .*| in .*)?:$"),
-    rule(Diagnostic, "CMake Error|No rule to make target|ninja: error|configure: error|meson.build:", r"CMake Error|No rule|: (error|ERROR)"),
+    rule(Diagnostic,
+        "CMake Error|No rule to make target|ninja: error|configure: error|meson.build:",
+        r"CMake Error|No rule|: (error|ERROR)"),
 
     // Expectations in tests.
-    heading(Assertion, "panicked at|: Failure|: FAILED:", r"panicked at .*:\d+:$|[\d)]: (Failure|FAILED:)$|^unknown file: Failure"),
-    rule(Assertion, "AssertionError|AssertionFailed|ComparisonFailure|assertion failed|assertion `|panicked at|Assert.|Check failed:|expect(|[FAILED]", r"^(E +|Caused by: )?[\w.]*(Assertion\w+|ComparisonFailure)\b( \[\w+\])?(:|$)|^assertion |panicked at|^Assert\.\w+(\(\))? [Ff]ail|Check failed:|^(Error: )?expect\(\w+\)\.[\w.]+\((expected)?\)( //.*| failed)?$|^\[FAILED\] "),
+    heading(Assertion,
+        "panicked at|: Failure|: FAILED:",
+        r"panicked at .*:\d+:$|[\d)]: (Failure|FAILED:)$|^unknown file: Failure"),
+    rule(Assertion,
+        "AssertionError|AssertionFailed|ComparisonFailure|assertion failed|assertion `|panicked at|Assert.\
+        |Check failed:|expect(|[FAILED]",
+        concat!(
+            r"^(E +|Caused by: )?[\w.]*(Assertion\w+|ComparisonFailure)\b( \[\w+\])?(:|$)|^assertion |panicked at",
+            r"|^Assert\.\w+(\(\))? [Ff]ail|Check failed:|^(Error: )?expect\(\w+\)\.[\w.]+\((expected)?\)( //.*",
+            r"| failed)?$|^\[FAILED\] ",
+        )),
 
     // Linters and formatters.
     rule(Lint, ".py:|.pyi:|.rb:|.ipynb:", r"^\S+:\d+:\d+: ([A-Z]+\d{3,4}:? |[CWEF]: )"),
     rule(Lint, "error", r"^\d+:\d+ +error |^\S+:\d+(:\d+)?: \[error\]|^\[ERROR\] \S+\.\w+:\[?\d+"),
-    rule(Lint, "would reformat|Diff in |Code style issues|Formatting violations|format violations|Imports are incorrectly|>>> Lint for|is not formatted|not properly formatted|needs formatting|files were modified by this hook|would have printed", ""),
+    rule(Lint,
+        "would reformat|Diff in |Code style issues|Formatting violations|format violations|Imports are incorrectly\
+        |>>> Lint for|is not formatted|not properly formatted|needs formatting|files were modified by this hook\
+        |would have printed", ""),
     rule(Lint, "^-- SC| ==> |(error):|(warning):", r"\bSC\d{4}\b|^\S+:\d+: \S+ ==> "),
     rule(Lint, "MD00|MD01|MD02|MD03|MD04|MD05", r"^\S+:\d+(:\d+)? (error )?MD\d{3}"),
 
@@ -114,17 +194,55 @@ pub static RULES: [Rule; 51] = [
     rule(Error, "Execution failed for task", ""),
     rule(Target, "> Task ", r" FAILED$"),
     rule(Specific, "fail|error|could not|cannot", r"^> [A-Z]"),
-    rule(Target, "CalledProcessError|Command failed|failed to run custom build|Failed building wheel|Failed to build|error MSB|failed with exit|exited with|Bad exit status|returned non-zero|not run successfully|script returned exit", ""),
-    rule(Specific, "command not found|is not recognized as|: not found|unbound variable|syntax error|Permission denied|No module named|Cannot find module|Module not found|No matching distribution|Could not find a version|Unable to locate package|unmet dependencies|nothing provides|No match for argument|Could not resolve|failed to select a version|Failed to execute goal|out of memory|ERESOLVE|ERR_PNPM|manifest unknown|No solution found|CONFLICT (|No tests found|Bad credentials|not accessible by integration", ""),
-    rule(Specific, "Bad Gateway|Service Unavailable|Gateway Time|Too Many Requests|toomanyrequests|rate limit exceeded|failure in name resolution|Temporary failure resolving|no such host|ENOTFOUND|EAI_AGAIN|ECONNRESET|ETIMEDOUT|TLS handshake timeout|curl: (|Failed to download action|Failed to resolve action", ""),
-    rule(Specific, "Error|Exception", r#"^(E +|Caused by: |Uncaught |Unhandled exception\. |Exception in thread ".*" )?([\w$]+(\.|::))*[A-Z]\w*(Error|Exception)( \[\w+\])?: \S"#),
+    rule(Target,
+        "CalledProcessError|Command failed|failed to run custom build|Failed building wheel|Failed to build\
+        |error MSB|failed with exit|exited with|Bad exit status|returned non-zero|not run successfully\
+        |script returned exit", ""),
+    rule(Specific,
+        "command not found|is not recognized as|: not found|unbound variable|syntax error|Permission denied\
+        |No module named|Cannot find module|Module not found|No matching distribution|Could not find a version\
+        |Unable to locate package|unmet dependencies|nothing provides|No match for argument|Could not resolve\
+        |failed to select a version|Failed to execute goal|out of memory|ERESOLVE|ERR_PNPM|manifest unknown\
+        |No solution found|CONFLICT (|No tests found|No matching package|is needed by|FAILED at |unpackaged) file\
+        |Bad credentials|not accessible by integration", ""),
+    rule(Specific,
+        "Bad Gateway|Service Unavailable|Gateway Time|Too Many Requests|toomanyrequests|rate limit exceeded\
+        |failure in name resolution|Temporary failure resolving|no such host|ENOTFOUND|EAI_AGAIN|ECONNRESET\
+        |ETIMEDOUT|TLS handshake timeout|curl: (|Failed to download action|Failed to resolve action", ""),
+    rule(Specific,
+        "Error|Exception",
+        concat!(
+            r#"^(E +|Caused by: |Uncaught |Unhandled exception\. |Exception in thread ".*" )?([\w$]+(\."#,
+            r#"|::))*([A-Z]\w*Error|\w*Exception)( \[\w+\])?: \S"#,
+        )),
 
     // Anything else that calls itself an error.
-    custom(Noise, "error|fail|exception|fatal|assert|abort|timeout|invalid|missing|cannot|expected", Test::Function(is_quotation)),
-    rule(Target, "FAIL|not ok|✕ |✗ |✘ |● |❌ ", r"^(\[ +|--- |=== )?(FAIL|FAILED)\b|^not ok |^Failed \S+ \[|^(✕|✗|✘|●|❌)|(\.\.\.|\*\*\*) ?Failed| FAILED( \[.*\]| in .*)?$|\.\.\. FAIL$|<<< FAIL"),
-    rule(Error, "error|fatal|ERR!|CRITICAL|FAILURE", r"\b([Ee]rror|[Ff]atal)( ?[\[(][\w /.-]+[\])])?:( |$)|(^|: |\[)([Ee]rror|[Ff]atal)[ \]]|\b(ERROR|FATAL|CRITICAL|FAILURE)[ :\]]|ERR! "),
-    rule(Error, "No such file or directory|timed out|Unable to |Failed to |Could not |Couldn't |Cannot ", r"No such file|^(\S+: )?(Unable to|Failed to|Could not|Couldn't|Cannot|Timed out) "),
+    custom(Noise,
+        "error|fail|exception|fatal|assert|abort|timeout|invalid|missing|cannot|expected",
+        Test::Function(is_quotation)),
+    rule(Target,
+        "FAIL|not ok|✕ |✗ |✘ |● |❌ ",
+        concat!(
+            r"^(\[ +|--- |=== )?(FAIL|FAILED)\b|^not ok |^Failed \S+ \[|^(✕|✗|✘|●|❌)|(\.\.\.|\*\*\*) ?Failed",
+            r"| FAILED( \[.*\]| in .*)?$|\.\.\. FAIL$|<<< FAIL",
+        )),
+    rule(Error,
+        "error|fatal|ERR!|CRITICAL|FAILURE",
+        concat!(
+            r"\b([Ee]rror|[Ff]atal)( ?[\[(][\w /.-]+[\])])?:( |$)|(^|: |\[)([Ee]rror|[Ff]atal)[ \]]|\b(ERROR|FATAL",
+            r"|CRITICAL|FAILURE)[ :\]]|ERR! ",
+        )),
+    rule(Error,
+        "No such file or directory|timed out|Unable to |Failed to |Could not |Couldn't |Cannot ",
+        r"No such file|^(\S+: )?(Unable to|Failed to|Could not|Couldn't|Cannot|Timed out) "),
     rule(Target, "diff --git|modified:  |[warn] ", r"^(diff --git|modified:|\[warn\] )"),
     rule(Noise, " 0 fail| 0 error|no error|failed: 0|failures: 0|errors: 0|failed=0", ""),
-    custom(Hint, "fail|fails|failed|failure|failing|error|errors|fatal|exception|cannot|can't|could not|unable to|not found|denied|refused|invalid|missing|mismatch|mismatched|timed out|timeout|unexpected|expected|unsupported|unknown|unrecognized|does not|doesn't|do not match|out of date|not up to date|outdated|violation|violations|forbidden|must|please run|exceeds|exceeded|differ|differs|aborting|vulnerabilities|broken|not allowed|rejected|illegal|incompatible|conflict|undefined|unresolved|incorrect|wrong|too large|too long|not met|is required|no such", Test::WholeWord),
+    custom(Hint,
+        "fail|fails|failed|failure|failing|error|errors|fatal|exception|cannot|can't|could not|unable to|not found\
+        |denied|refused|invalid|missing|mismatch|mismatched|timed out|timeout|unexpected|expected|unsupported\
+        |unknown|unrecognized|does not|doesn't|do not match|out of date|not up to date|outdated|too many warnings\
+        |violation|violations|forbidden|must|please run|exceeds|exceeded|differ|differs|aborting|vulnerabilities\
+        |broken|not allowed|rejected|illegal|incompatible|conflict|undefined|unresolved|incorrect|wrong|too large\
+        |too long|not met|is required|no such",
+        Test::WholeWord),
 ];

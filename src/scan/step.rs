@@ -14,6 +14,9 @@ use super::runner_line::RunnerMarker;
 use super::tools::{Claim, Toolbox};
 use crate::model::{LogLine, Text};
 
+/// An error this close to the end of a step is what ended it.
+const PARTING_LINES: u64 = 5;
+
 /// How a step ended, each way overruling those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ending {
@@ -36,11 +39,14 @@ pub struct Step {
     last_line: u64,
     first_test: TestId,
     ending: Ending,
+    has_exited: bool,
     tools: Toolbox,
     causes: Causes,
     trail: Trail,
     gate: Gate,
     stray: Option<LogLine>,
+    /// An error since the last test, in words that do not merely pass on the tests' failure.
+    parting_error: Option<LogLine>,
     test_crashed: bool,
 }
 
@@ -53,7 +59,7 @@ pub struct Outcome {
     /// Best first.
     pub bursts: Vec<Burst>,
     pub tail: Vec<LogLine>,
-    /// The first crash, build error or forced stop outside any test's own output.
+    /// The first crash, build error, lint finding or forced stop outside any test's own output.
     pub stray: Option<LogLine>,
     pub trail: Trail,
     pub gate: Gate,
@@ -93,12 +99,16 @@ impl Step {
             {
                 self.stray.get_or_insert(heading);
             }
-            if matches!(line.rank, Rank::Diagnostic | Rank::Crash | Rank::Fatal | Rank::User) {
+            if line.rank >= Rank::Lint && line.rank != Rank::Assertion {
                 self.stray.get_or_insert_with(|| line.stored());
+            }
+            if ledger.next_id() > self.first_test && is_error_of_its_own(line) {
+                self.parting_error = Some(line.stored());
             }
             self.trail.read(line);
             self.causes.read(line);
         } else {
+            self.parting_error = None;
             self.test_crashed |= line.rank == Rank::Crash;
             self.trail.clear();
             // Whatever a test prints is the cause only if the test fails, and then the ledger has it.
@@ -123,11 +133,17 @@ impl Step {
             self.stray.get_or_insert_with(|| line.stored());
         }
         self.ending = self.ending.max(ending);
+        self.has_exited |= exit_code.is_some();
         exit_code.is_some() || is_stopped
     }
 
     pub fn fail(&mut self) {
         self.ending = Ending::Failed;
+    }
+
+    /// Whether the runner has reported the exit code, after which only its further errors belong to the step.
+    pub fn has_exited(&self) -> bool {
+        self.has_exited
     }
 
     pub fn has_ended(&self) -> bool {
@@ -152,11 +168,17 @@ impl Step {
             has_failing_tests: ledger.has_failures_since(self.first_test),
             bursts,
             tail,
-            stray: self.stray,
+            stray: self.stray.or(self.parting_error.filter(|error| self.last_line - error.line <= PARTING_LINES)),
             trail: self.trail,
             gate: self.gate,
         }
     }
+}
+
+fn is_error_of_its_own(line: &Line) -> bool {
+    static PASSES_ON: Lazy = Lazy::new(r"(?i)test|spec|fail|exit|check|script|command|task|build|npm|coverage|log");
+    let is_error = matches!(line.rank, Rank::Error | Rank::Specific) && line.marker.is_none() && line.indent() == 0;
+    is_error && !PASSES_ON.is_match(line.text)
 }
 
 impl Outcome {

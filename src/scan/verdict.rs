@@ -54,8 +54,9 @@ impl Verdict {
         let has_failed_step = !self.failed.is_empty();
         let mut steps = std::mem::take(&mut self.failed);
         // The cause lies elsewhere when no failed step has one: `make || touch failed`, and later `exit 1`.
-        let is_telling =
-            |step: &Outcome| step.has_failing_tests || (step.rank() >= Rank::Error && !step.is_aftermath());
+        let is_telling = |step: &Outcome| {
+            step.has_failing_tests || ((step.score() >= 0 || last_words(step).is_some()) && !step.is_aftermath())
+        };
         let looks_back = !steps.iter().any(|step| is_telling(step) || step.ending == Ending::Interrupted);
         if looks_back {
             let is_suspect = |step: &Outcome| {
@@ -119,6 +120,10 @@ fn trouble_beside<'a>(step: &'a Outcome, main: &Outcome) -> Option<&'a LogLine> 
 
 fn describe_error(step: &Outcome, report: &mut LogReport) {
     let best = step.bursts.first();
+    // A faint or distant line would pass for a specific error, and might be matched with another job's.
+    let least_score = if step.ending == Ending::Interrupted { 35 } else { 0 };
+    let generic = step.bursts.iter().find(|burst| burst.rank == Rank::Generic);
+    let best = generic.filter(|_| step.score() < least_score).or(best);
     let error = last_words(step).or(best.map(|burst| &burst.first));
     let mut excerpt = Excerpt::default();
     excerpt.add(error, 1);
@@ -141,9 +146,8 @@ fn last_words(step: &Outcome) -> Option<&LogLine> {
     }
     let line = step.tail.iter().rfind(|line| !is_generic(&line.text))?;
     let text = line.text.trim();
-    let is_statement = source_file(text).is_some()
-        || (text.contains(": ") && step.score() <= 0)
-        || (text.matches(' ').count() > 1 && step.score() < -20);
+    let is_sentence = text.contains(": ") || text.matches(' ').count() > 1;
+    let is_statement = source_file(text).is_some() || (is_sentence && step.score() < 0);
     let is_last = step.lines.end() - line.line <= MOST_LINES_AFTER && Rank::of(text) == Rank::Plain;
     (is_last && is_statement && !NARRATION.is_match(text)).then_some(line)
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::catch2::Catch2;
 use super::gtest::GoogleTest;
-use super::{Claim, Tool, after_number, before_last, count_before};
+use super::{Claim, Tool, after_number, before_last, count_before, fingerprint};
 use crate::model::{LogLine, Text};
 use crate::scan::ledger::{Ledger, TestId};
 use crate::scan::line::Line;
@@ -56,10 +56,11 @@ pub struct CTest {
     open: Option<Failure>,
     /// With `--verbose`, output comes before the result, and each line begins with the test's number.
     running: BTreeMap<u32, Output>,
-    /// The ledger's entries for each failed test of this run, by number.
-    failed: BTreeMap<u32, Range<TestId>>,
-    /// The same for the run before, while this one may be its `--rerun-failed`.
-    previous: BTreeMap<u32, Range<TestId>>,
+    /// The name and the ledger's entries for each failed test of this run, by number.
+    failed: BTreeMap<u32, (u64, Range<TestId>)>,
+    /// The run before, of which this one may be the `--rerun-failed`. By name, since a filter changes the numbers.
+    previous: BTreeMap<u64, Range<TestId>>,
+    previous_count: usize,
     project: String,
     summary: Option<(LogLine, u64)>,
     is_in_list: bool,
@@ -105,15 +106,16 @@ impl Tool for CTest {
 impl CTest {
     fn begin_run(&mut self, project: &str, ledger: &mut Ledger) {
         self.finish(ledger, false);
-        let previous = if project == self.project { std::mem::take(&mut self.failed) } else { BTreeMap::new() };
-        *self = Self { previous, project: project.to_owned(), ..Self::default() };
+        let failed = std::mem::take(&mut self.failed).into_values();
+        let previous: BTreeMap<_, _> = failed.filter(|_| project == self.project).collect();
+        *self = Self { previous_count: previous.len(), previous, project: project.to_owned(), ..Self::default() };
     }
 
     fn read_result(&mut self, result: &TestResult, line: &Line, ledger: &mut Ledger) {
         // The result of a repeat has no counter. A run of more tests than failed before is not a re-run of those.
         let earlier = match result.total {
-            None => self.failed.remove(&result.number),
-            Some(total) if total == self.previous.len() => self.previous.get(&result.number).cloned(),
+            None => self.failed.remove(&result.number).map(|(_, entries)| entries),
+            Some(total) if total == self.previous_count => self.previous.remove(&fingerprint(result.name)),
             Some(_) => None,
         };
         ledger.withdraw_all(earlier.unwrap_or_default());
@@ -180,7 +182,7 @@ impl CTest {
             ledger.attach(id, output.passage);
         }
         if self.failed.len() < MOST_FAILURES {
-            self.failed.insert(number, first..ledger.next_id());
+            self.failed.insert(number, (fingerprint(&name), first..ledger.next_id()));
         }
     }
 }

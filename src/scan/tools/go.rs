@@ -1,6 +1,6 @@
 //! `go test`, gotestsum and Ginkgo.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::run::Run;
 use super::{Claim, Tool, before_last, count_before};
@@ -17,6 +17,8 @@ pub struct GoTest {
     /// With `-v`, a test's output comes before its result.
     running: HashMap<String, Passage>,
     speaker: String,
+    /// gotestsum lists every failed attempt at the end, even of these.
+    passed_on_rerun: HashSet<String>,
     /// After a panic, the rest of the package's output is the stack.
     has_panicked: bool,
     specs: Run,
@@ -39,7 +41,9 @@ impl Tool for GoTest {
         } else if let Some(rest) = text.strip_prefix("--- FAIL: ") {
             self.fail(before_last(rest, " ("), line, ledger);
         } else if let Some(rest) = text.strip_prefix("=== FAIL: ") {
-            if let Some(name) = rest.split(' ').nth(1).filter(|it| !it.starts_with('(') && !self.passed_on_rerun(it)) {
+            if let Some(name) =
+                rest.split(' ').nth(1).filter(|it| !it.starts_with('(') && !self.passed_on_rerun.contains(*it))
+            {
                 self.fail(name, line, ledger);
             }
         } else if let Some(rest) = text.strip_prefix("--- PASS: ").or_else(|| text.strip_prefix("--- SKIP: ")) {
@@ -54,8 +58,8 @@ impl Tool for GoTest {
         } else if let Some((test, _)) = text.strip_prefix("PASS ").and_then(|it| it.split_once(" (re-run ")) {
             let name = test.find(".Test").map_or(test, |dot| &test[dot + 1..]);
             self.run.withdraw(name, ledger);
-            if self.running.len() < MOST_RUNNING {
-                self.running.insert(format!("re-run {name}"), Passage::default());
+            if self.passed_on_rerun.len() < MOST_RUNNING {
+                self.passed_on_rerun.insert(name.to_owned());
             }
         } else {
             return self.read_output(line, ledger);
@@ -65,10 +69,6 @@ impl Tool for GoTest {
 }
 
 impl GoTest {
-    fn passed_on_rerun(&self, name: &str) -> bool {
-        self.running.contains_key(&format!("re-run {name}"))
-    }
-
     fn fail(&mut self, name: &str, line: &Line, ledger: &mut Ledger) {
         let output = self.running.remove(name);
         self.speaker.clear();

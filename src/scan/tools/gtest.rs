@@ -18,6 +18,7 @@ pub struct GoogleTest {
     name: String,
 }
 
+#[derive(Default)]
 struct Running {
     line: u64,
     output: Passage,
@@ -33,12 +34,7 @@ impl Tool for GoogleTest {
                     self.blame_running(ledger);
                 }
                 name_in(rest).clone_into(&mut self.name);
-                self.running = Some(Running {
-                    line: line.number,
-                    output: Passage::default(),
-                    detail_follows: false,
-                    crashed_at: None,
-                });
+                self.running = Some(Running { line: line.number, ..Running::default() });
             }
             Some(("[       OK ]" | "[  SKIPPED ]", _)) => self.running = None,
             Some(("[  FAILED  ]", rest)) if rest.ends_with("listed below:") => {
@@ -52,6 +48,12 @@ impl Tool for GoogleTest {
             // The program reached its summary, so a test whose end was lost in other output did not crash it.
             Some(("[==========]", _)) => self.running = None,
             _ if self.running.is_some() => return self.read_output(line, ledger),
+            // `--gtest_brief` does not announce a test.
+            _ if line.text.ends_with(": Failure") => {
+                self.name.clear();
+                self.running = Some(Running::default());
+                return self.read_output(line, ledger);
+            }
             _ => {
                 if self.run.has_failures()
                     && let Some(failures) = count_before(line.text, " FAILED TEST")
@@ -88,7 +90,7 @@ impl GoogleTest {
 
     /// A test that never ended took its program down with it.
     fn blame_running(&mut self, ledger: &mut Ledger) {
-        if let Some(running) = &self.running {
+        if let Some(running) = self.running.as_ref().filter(|_| !self.name.is_empty()) {
             let (name, text) = (self.name.clone(), format!("[ RUN      ] {}", self.name));
             self.fail(&name, &Line::new(running.line, None, &text), ledger);
         }
@@ -103,8 +105,10 @@ impl GoogleTest {
 
     fn read_output(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
         let Some(running) = &mut self.running else { return Claim::None };
-        if running.crashed_at.is_some_and(|at| line.number - at > LINES_OF_A_CRASH || line.rank == Rank::Diagnostic) {
-            self.finish(ledger, false);
+        let is_past_crash = |at| line.number - at > LINES_OF_A_CRASH || line.rank == Rank::Diagnostic;
+        if running.crashed_at.is_some_and(is_past_crash) || (self.name.is_empty() && line.rank >= Rank::Diagnostic) {
+            self.blame_running(ledger);
+            self.running = None;
             return Claim::None;
         }
         let is_heading = line.text.ends_with(": Failure") || (running.detail_follows && line.text == "Failed");

@@ -9,11 +9,14 @@ mod javascript;
 mod jvm;
 mod lit;
 mod numbered;
+mod one_line;
 mod pytest;
 mod run;
 mod rust;
 mod tap;
 mod unittest;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::ledger::Ledger;
 use super::line::Line;
@@ -65,6 +68,7 @@ impl Default for Toolbox {
             Box::<jvm::Gradle>::default(),
             Box::<dotnet::VsTest>::default(),
             Box::<tap::Tap>::default(),
+            Box::<one_line::OneLine>::default(),
         ];
         Self { tools, encloser: None }
     }
@@ -95,6 +99,11 @@ impl Toolbox {
     pub fn finish(&mut self, ledger: &mut Ledger, is_interrupted: bool) {
         self.tools.iter_mut().for_each(|tool| tool.finish(ledger, is_interrupted));
     }
+}
+
+/// Stands for a name in a table that must stay small.
+fn fingerprint(name: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(name)
 }
 
 /// The number just before `word`, as in `3 failed`.

@@ -1,4 +1,5 @@
-//! Runners that print their failures as a numbered list: Mocha, Jasmine, Playwright, RSpec, minitest and PHPUnit.
+//! Runners that print their failures as a numbered list: Mocha, Jasmine, Playwright, RSpec, minitest, PHPUnit
+//! and ExUnit.
 
 use super::run::Run;
 use super::{Claim, Tool, after_number, count_after, count_before};
@@ -109,6 +110,7 @@ impl NumberedList {
             List::Mocha => self.continue_title(String::new(), &Line { trimmed: title, ..*line }, ledger),
             _ if title == "Skipped:" => self.run.current = None,
             List::Plain if !title.is_empty() => self.open(title, line, ledger),
+            _ if title.starts_with("test ") && title.ends_with("Test)") => self.open(title, line, ledger),
             _ if title.contains(" › ") => self.open(title.trim_end_matches([' ', '─', '=']), line, ledger),
             _ => return self.read_output(line, ledger),
         }

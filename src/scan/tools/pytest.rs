@@ -3,10 +3,10 @@
 //! A failure is named up to three times: in verbose progress, as the title of its traceback (`Class.test`), and in the
 //! short summary (`file.py::Class::test`). Any of them may be missing.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::BTreeSet;
 
 use super::run::Run;
-use super::{Claim, Tool, count_before};
+use super::{Claim, Tool, count_before, fingerprint};
 use crate::scan::ledger::{Ledger, TestId};
 use crate::scan::line::Line;
 use crate::scan::names::whole_name;
@@ -25,17 +25,33 @@ enum Part {
     Summary,
 }
 
+/// Failures by the hash of their title, which tests in different files may share.
+#[derive(Default)]
+struct ByTitle(BTreeSet<(u64, TestId)>);
+
+impl ByTitle {
+    fn insert(&mut self, title: &str, id: Option<TestId>) {
+        self.0.extend(id.map(|id| (fingerprint(title), id)));
+    }
+
+    fn take_first(&mut self, title: &str) -> Option<TestId> {
+        let key = fingerprint(title);
+        let first = *self.0.range((key, TestId::default())..).next().filter(|(found, _)| *found == key)?;
+        self.0.take(&first).map(|(_, id)| id)
+    }
+}
+
 #[derive(Default)]
 pub struct Pytest {
     run: Run,
     part: Part,
-    /// By title: failures from the progress lines that await a traceback, and tracebacks that await their full name.
-    named: HashMap<String, VecDeque<TestId>>,
-    titled: HashMap<String, VecDeque<TestId>>,
+    /// Failures from the progress lines, which await a traceback.
+    named: ByTitle,
+    /// Tracebacks, which await their full name.
+    titled: ByTitle,
     inner_sessions: usize,
     /// The failures of the last session, which `--last-failed` runs again.
     previous: std::ops::Range<TestId>,
-    first: TestId,
 }
 
 impl Tool for Pytest {
@@ -51,19 +67,12 @@ impl Tool for Pytest {
         let is_active = self.part != Part::Outside;
         match heading {
             Some("test session starts") => {
-                *self = Self {
-                    part: Part::Progress,
-                    previous: self.previous.clone(),
-                    first: ledger.next_id(),
-                    ..Self::default()
-                };
+                *self = Self { part: Part::Progress, previous: self.previous.clone(), ..Self::default() };
             }
             Some("FAILURES" | "ERRORS") => (self.part, self.run.current) = (Part::Traceback, None),
             Some("short test summary info") => self.part = Part::Summary,
             Some(totals) if is_totals(totals) => self.end(line, ledger),
-            Some(title) if is_active && (self.part != Part::Captured || is_section(title)) => {
-                self.part = Part::Harmless
-            }
+            Some(title) if is_active && is_section(title) => self.part = Part::Harmless,
             None if is_active && is_totals(text) => self.end(line, ledger),
             _ => return self.read_body(line, ledger),
         }
@@ -74,10 +83,9 @@ impl Tool for Pytest {
 impl Pytest {
     fn end(&mut self, line: &Line, ledger: &mut Ledger) {
         let count = |word| count_before(line.text, word).unwrap_or(0);
+        let previous = self.run.ids(ledger);
         self.run.end(line, count(" failed").saturating_add(count(" error")), ledger);
-        let first =
-            if self.first == TestId::default() && self.part == Part::Outside { ledger.next_id() } else { self.first };
-        *self = Self { previous: first..ledger.next_id(), first: ledger.next_id(), ..Self::default() };
+        *self = Self { previous, ..Self::default() };
     }
 
     fn read_body(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
@@ -86,7 +94,7 @@ impl Pytest {
             Part::Outside | Part::Summary => self.read_summary(line, ledger),
             Part::Progress => self.read_progress(line, ledger),
             Part::Traceback | Part::Captured => self.read_traceback(line, ledger),
-            Part::Harmless if line.rank == Rank::Crash => Claim::None,
+            Part::Harmless if line.rank >= Rank::Diagnostic => Claim::None,
             Part::Harmless => Claim::Own,
         }
     }
@@ -106,9 +114,7 @@ impl Pytest {
         let Some(name) = name else { return Claim::None };
         let is_new = self.run.find(name, ledger).is_none();
         self.run.list(name, line, ledger);
-        if let Some(id) = self.run.current.filter(|_| is_new) {
-            self.named.entry(title_of(name)).or_default().push_back(id);
-        }
+        self.named.insert(&title_of(name), self.run.current.filter(|_| is_new));
         Claim::Enclosed
     }
 
@@ -135,13 +141,10 @@ impl Pytest {
 
     fn open_traceback(&mut self, title: &str, line: &Line, ledger: &mut Ledger) {
         self.part = Part::Traceback;
-        if let Some(ids) = self.named.get_mut(title) {
-            self.run.current = if ids.len() > 1 { ids.pop_front() } else { ids.front().copied() };
-            return;
-        }
-        self.run.report_apart(title, line, ledger);
-        if let Some(id) = self.run.current {
-            self.titled.entry(title.to_owned()).or_default().push_back(id);
+        self.run.current = self.named.take_first(title);
+        if self.run.current.is_none() {
+            self.run.report_apart(title, line, ledger);
+            self.titled.insert(title, self.run.current);
         }
     }
 
@@ -152,7 +155,7 @@ impl Pytest {
         // A plug-in may put the duration first.
         let rest = rest.strip_prefix('[').and_then(|it| it.split_once("s] ")).map_or(rest, |(_, rest)| rest);
         let (name, message) = split_message(rest);
-        if let Some(id) = self.titled.get_mut(&title_of(name)).and_then(VecDeque::pop_front) {
+        if let Some(id) = self.titled.take_first(&title_of(name)) {
             ledger.rename(id, name);
         }
         self.run.list(name, line, ledger);

@@ -61,7 +61,11 @@ impl Run {
 
     /// Every failure so far was expected.
     pub fn withdraw_all(&mut self, ledger: &mut Ledger) {
-        ledger.withdraw_all(self.first.unwrap_or(ledger.next_id())..ledger.next_id());
+        ledger.withdraw_all(self.ids(ledger));
+    }
+
+    pub fn ids(&self, ledger: &Ledger) -> std::ops::Range<TestId> {
+        self.first.unwrap_or(ledger.next_id())..ledger.next_id()
     }
 
     /// Gives `line` to the test whose output is being printed, if there is one.

@@ -90,7 +90,9 @@ impl Tool for Nextest {
                 self.finish(ledger, false);
             }
             if self.is_running && self.run.current.is_some() {
-                self.run.note(&self.panics.rank(line), ledger);
+                let is_frame =
+                    line.text.ends_with("───") || line.text.ends_with(" ---") || line.trimmed == "running 1 test";
+                self.run.note(&if is_frame { line.ranked(Rank::Generic) } else { self.panics.rank(line) }, ledger);
                 return Claim::Enclosed;
             }
             return Claim::None;

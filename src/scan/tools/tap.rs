@@ -1,11 +1,9 @@
-//! The Test Anything Protocol, and the result lines of Automake, Meson and Bazel.
+//! The Test Anything Protocol.
 
 use super::run::Run;
 use super::{Claim, Tool, after_number};
 use crate::scan::ledger::Ledger;
 use crate::scan::line::Line;
-use crate::scan::patterns::Lazy;
-use crate::scan::rank::Rank;
 
 #[derive(Default)]
 pub struct Tap {
@@ -27,11 +25,6 @@ impl Tool for Tap {
             }
             return Claim::Own;
         }
-        if let Some(name) = (line.rank >= Rank::Hint).then(|| harness_failure(text)).flatten() {
-            self.run.report(name, line, ledger);
-            self.run.current = None;
-            return Claim::Own;
-        }
         if self.run.current.is_some() && line.indent() <= self.indent && !text.starts_with('#')
             || text.starts_with("ok ")
         {
@@ -39,15 +32,4 @@ impl Tool for Tap {
         }
         self.run.note(line, ledger)
     }
-}
-
-fn harness_failure(text: &str) -> Option<&str> {
-    static MESON: Lazy = Lazy::new(r"^\d+/\d+ +(.+?) +(?:FAIL|ERROR|TIMEOUT|UNEXPECTEDPASS) +[\d.]+s");
-    static BAZEL: Lazy = Lazy::new(r"^(//\S+) +(?:FAILED|TIMEOUT) in ");
-    let pattern = match text.as_bytes() {
-        [b'0'..=b'9', ..] if text.split(' ').next()?.contains('/') => &MESON,
-        [b'/', b'/', ..] => &BAZEL,
-        _ => return text.strip_prefix("FAIL: ").filter(|name| !name.contains(' ')),
-    };
-    pattern.groups(text).map(|[name]| name)
 }
