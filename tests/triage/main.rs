@@ -1,0 +1,3 @@
+//! The rules of `docs/findings.md`, from log text and comments to findings.
+
+mod demo;
