@@ -29,6 +29,13 @@ pub struct Sentence {
     pub pieces: Vec<Piece>,
 }
 
+impl Sentence {
+    /// What is said about an issue is long enough for a line of its own.
+    pub fn names_issue(&self) -> bool {
+        self.pieces.iter().any(|piece| matches!(piece, Piece::Issue(..)))
+    }
+}
+
 fn ours(words: impl Into<String>) -> Piece {
     Piece::Ours(words.into())
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::explain::{Piece, Sentence, explain};
+use super::explain::{Sentence, explain};
 use super::markdown::{self, code, link, prose};
 use super::words::{self, Title, count};
 use crate::model::{Check, Listing, State, Text};
@@ -122,9 +122,7 @@ fn of_finding(finding: &Finding, listing: &Listing) -> String {
     };
     let mut details = Vec::from_iter(finding.error().filter(says_more).map(|error| code(error)));
 
-    // What is said about an issue is long enough for a line of its own.
-    let names_issue = |sentence: &Sentence| sentence.pieces.iter().any(|piece| matches!(piece, Piece::Issue(..)));
-    let (about_issues, rest): (Vec<_>, Vec<_>) = explain(finding, listing).into_iter().partition(names_issue);
+    let (about_issues, rest): (Vec<_>, Vec<_>) = explain(finding, listing).into_iter().partition(Sentence::names_issue);
     let set = |sentence: &Sentence| sentence.pieces.iter().map(|piece| markdown::piece(piece, listing.repo())).join("");
     details.extend(about_issues.iter().map(set));
     details.extend((!rest.is_empty()).then(|| rest.iter().map(set).join(" ")));

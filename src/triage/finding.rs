@@ -114,6 +114,11 @@ impl Finding {
         self.failures.iter().map(|failure| failure.check).dedup()
     }
 
+    /// Its failure in the check at `position`.
+    pub fn failure_in(&self, position: usize) -> Option<&Failure> {
+        self.failures.iter().find(|failure| failure.check == position)
+    }
+
     pub fn is_awaited(&self) -> bool {
         self.failures.iter().any(|failure| failure.awaited)
     }
