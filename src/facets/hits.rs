@@ -88,10 +88,11 @@ impl Table {
     }
 }
 
-/// A matrix value by itself, in lower case: `(ubuntu, intel, debug)`, `build/intel/static`.
+/// A matrix value by itself, in lower case: `(ubuntu, intel, debug)`, `build/intel/static`, `el8-intel-mpi`.
 fn is_list_item(text: &str, word: &Range<usize>) -> bool {
     let (before, after) = (&text[..word.start], &text[word.end..]);
-    before.strip_suffix(' ').unwrap_or(before).ends_with(['(', ',', '/'])
-        && (after.is_empty() || after.starts_with([')', ',', '/']))
+    let before = before.strip_suffix(' ').filter(|list| !list.ends_with('-')).unwrap_or(before);
+    (before.is_empty() || before.ends_with(['(', ',', '/', '-', '_']))
+        && (after.is_empty() || after.starts_with([')', ',', '/', '-', '_']))
         && !text[word.clone()].contains(char::is_uppercase)
 }

@@ -1,8 +1,10 @@
 //! A check's facets, from its name, its workflow's name and its runner's labels.
 
+use itertools::Itertools;
+
 use super::Rules;
 use super::hits::Hit;
-use super::lexicon::is_joiner;
+use super::lexicon::{is_joiner, is_separator};
 use super::table::Role;
 use super::version::is_cut_short;
 use crate::model::{Facets, Tag, Text, facet};
@@ -33,7 +35,8 @@ impl Rules {
         for text in source {
             for hit in self.0.hits(text) {
                 if is_switched_off(text, &hit) {
-                    denied.push(hit.value);
+                    // "no nvcc" does not rule out CUDA.
+                    denied.extend((hit.role != Role::Hint).then_some(hit.value));
                 } else if hit.span.len() > STUMP || !is_cut_short(&text[hit.span.end..]) {
                     hits.push(hit);
                 }
@@ -42,6 +45,7 @@ impl Rules {
         if hits.is_empty() {
             return;
         }
+        denied.extend(hits.iter().map(|hit| hit.value).unique().flat_map(|value| self.0.hidden_by(value)));
         denied.sort_unstable();
         hits.retain(|hit| denied.binary_search(&hit.value).is_err());
         let mut settled = vec![false; self.0.facets.len()];
@@ -52,7 +56,7 @@ impl Rules {
     }
 }
 
-/// `no-cuda`, `!debug`, `-DUSE_CUDA=OFF`.
+/// `no-cuda`, `!debug`, `-DUSE_CUDA=OFF`, `cuda_off`.
 fn is_switched_off(text: &str, hit: &Hit) -> bool {
     let (before, after) = (&text[..hit.span.start], &text[hit.span.end..]);
     let lead = before.strip_suffix(is_joiner).unwrap_or(before);
@@ -63,7 +67,9 @@ fn is_switched_off(text: &str, hit: &Hit) -> bool {
     let setting = after.strip_prefix(['=', ':']).and_then(|rest| {
         rest.strip_prefix(' ').unwrap_or(rest).split(|c: char| !c.is_alphanumeric() && c != '.').next()
     });
+    let next_word = after.strip_prefix(is_joiner).and_then(|rest| rest.split(is_separator).next());
     before.ends_with('!')
+        || next_word.is_some_and(|word| ["off", "disabled"].iter().any(|off| word.eq_ignore_ascii_case(off)))
         || ["no", "non", "not", "without", "w/o", "disable", "except"].into_iter().any(is_led_by)
         || setting.is_some_and(|setting| {
             ["off", "false", "no", "none", "0"].iter().any(|off| setting.eq_ignore_ascii_case(off))

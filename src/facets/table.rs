@@ -28,6 +28,7 @@ struct ValueRules {
     versioned: Vec<String>,
     items: Vec<String>,
     hints: Vec<String>,
+    hides: Vec<Text>,
     kinds: BTreeMap<String, Vec<String>>,
     aliases: Vec<String>,
     versions: Vec<String>,
@@ -70,6 +71,7 @@ pub struct Value {
     pub name: Text,
     /// Lower-case spellings that a filter accepts.
     pub aliases: Vec<String>,
+    pub hides: Vec<Text>,
     pub kinds: Vec<Text>,
     pub versions: Vec<String>,
     pub umbrella: bool,
@@ -119,6 +121,7 @@ impl Table {
             facet,
             name: name.into(),
             aliases: spellings.filter(|word| !word.contains('#')).map(|word| word.replace('*', "")).collect(),
+            hides: rules.hides,
             kinds: rules.kinds.into_keys().map(Text::from).collect(),
             versions: rules.versions,
             umbrella: rules.umbrella,
@@ -127,6 +130,13 @@ impl Table {
 
     pub fn facet_index(&self, name: &str) -> Option<usize> {
         self.facets.iter().position(|known| known.as_str() == name)
+    }
+
+    pub fn hidden_by(&self, value: usize) -> impl Iterator<Item = usize> {
+        let Value { facet, hides, .. } = &self.values[value];
+        hides
+            .iter()
+            .filter_map(|name| self.values.iter().position(|other| other.facet == *facet && other.name == *name))
     }
 
     pub fn values_of(&self, facet: &str) -> impl Iterator<Item = &Value> {

@@ -92,9 +92,30 @@ fn a_hint_gives_way_to_a_word() {
 }
 
 #[test]
+fn a_vendor_by_itself_is_a_compiler_but_not_as_hardware_or_in_a_triple() {
+    let cases = [
+        ("el9-intel-mpich", "intel rhel"),
+        ("gnu_serial", "gcc"),
+        ("macos-15-intel", "macos-15"),
+        ("smoke-intel-gpu", ""),
+        ("s390x-unknown-linux-gnu", "linux s390x"),
+    ];
+    assert_names(&Rules::built_in(), &cases);
+}
+
+#[test]
+fn clang_cl_is_neither_of_the_compilers_that_it_resembles() {
+    assert_names(
+        &Rules::built_in(),
+        &[("VS2022 ClangCL", "clang-cl windows"), ("(clang, clang-cl)", "clang-cl windows")],
+    );
+}
+
+#[test]
 fn what_is_switched_off_is_not_a_value() {
     let names = ["no-cuda", "image without ROCm", "-DWITH_VULKAN=OFF", "!debug", "cuda_compiler_versionNonepython3.13"];
     assert_names(&Rules::built_in(), &names.map(|name| (name, "")));
+    assert_names(&Rules::built_in(), &[("wheel_cuda_off", ""), ("cuda-offload", "cuda"), ("cuda, no nvcc", "cuda")]);
     assert!(Rules::built_in().classify("no cuda", Some("CUDA"), &[]).lacks("adapter"));
 }
 

@@ -12,7 +12,7 @@ pub use edit::{complete, values_of, with_values};
 pub use error::{Advice, FilterError};
 
 use crate::facets::{Rules, refines};
-use crate::model::{Check, State, Text, facet};
+use crate::model::{Check, State, Text};
 use resolve::Resolver;
 use words::Property;
 
@@ -69,11 +69,6 @@ impl Filter {
 
     pub fn is_empty(&self) -> bool {
         self.terms.is_empty()
-    }
-
-    /// Whether the result depends on a facet that runner labels or config could change: any but `workflow`.
-    pub fn uses_facets(&self) -> bool {
-        self.terms.iter().any(|term| matches!(&term.test, Test::Facet { facet, .. } if &**facet != facet::WORKFLOW))
     }
 
     /// The words that names are searched for, in lower case, to highlight.

@@ -156,8 +156,7 @@ fn while_typing_bad_terms_are_skipped_and_the_first_is_reported() {
 fn a_filter_describes_itself() {
     let filter = parse("Docs -slow name:A,b workflow:lint").unwrap();
     assert_eq!(filter.name_words().collect_vec(), ["docs", "a", "b"]);
-    assert!(!filter.is_empty() && !filter.uses_facets());
-    assert!(parse("-os:none").unwrap().uses_facets());
+    assert!(!filter.is_empty());
     assert!(parse("  ").unwrap().is_empty());
 }
 
