@@ -60,6 +60,7 @@ pub struct After {
     pub denies: Cue<AFTER>,
     pub background: Cue<AFTER>,
     pub offers: Cue<AFTER>,
+    pub verbs: Cue<AFTER>,
     pub points: Cue<AFTER>,
 }
 

@@ -17,6 +17,8 @@ pub enum Form {
     Key,
     /// The address of a pull request, which no closing keyword can close.
     Pull,
+    /// The address of an issue.
+    Issue,
     Other,
 }
 
@@ -133,7 +135,7 @@ fn on_forge(url: &Url, site: &Url) -> Option<(IssueRef, Form)> {
     let mut path = url.path().strip_prefix(site.path().trim_end_matches('/'))?.strip_prefix('/')?.split('/');
     let repo = Repo::new(path.next()?, path.next()?)?;
     let form = match path.next()? {
-        "issues" => Form::Other,
+        "issues" => Form::Issue,
         "pull" | "pulls" => Form::Pull,
         _ => return None,
     };

@@ -26,7 +26,7 @@ pub fn stance(place: Place, run: &Run) -> Stance {
 
 struct Reading<'a> {
     place: Place<'a>,
-    is_pull: bool,
+    run: &'a Run<'a>,
     /// The sentence's own words before the reference.
     own: &'a str,
     /// The same, or the lead-in for a reference that opens its line.
@@ -35,13 +35,13 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(place: Place<'a>, run: &Run) -> Self {
+    fn new(place: Place<'a>, run: &'a Run) -> Self {
         let words = &place.sentence().words;
         let own = last_bytes(&words[..run.word], REACH);
         let lead = place.leads().next().filter(|lead| own == " " && lead.role != Role::Quote);
         Self {
             place,
-            is_pull: run.references.iter().all(|reference| reference.form == Form::Pull),
+            run,
             own,
             before: lead.map_or(own, |lead| lead.closing()),
             after: first_bytes(&words[run.word + REFERENCE.len()..], REACH),
@@ -56,7 +56,7 @@ impl<'a> Reading<'a> {
         let says_so = cues.closes.is_in(self.before)
             && !cues.closes_not.is_in(self.before)
             && !cues.fixed_elsewhere.is_in(self.before);
-        !self.is_pull && !is_answer && (says_so || CUES.after.closes.is_in(self.after))
+        !self.is_written_as(Form::Pull) && !is_answer && (says_so || CUES.after.closes.is_in(self.after))
     }
 
     fn denies(&self) -> bool {
@@ -73,6 +73,7 @@ impl<'a> Reading<'a> {
         let sentence = self.place.sentence();
         let is_question = sentence.words.ends_with("? ") && CUES.anywhere.question.is_in(sentence.opening());
         is_question
+            || (self.own == " " && has_other_lead(self.place))
             || CUES.before.closes_not.is_in(self.before)
             || CUES.before.background.is_in(self.before)
             || CUES.after.background.is_in(self.after)
@@ -99,8 +100,10 @@ impl<'a> Reading<'a> {
             is_label && is_subject && self.own != " " && self.ends_clause() && !has_other_lead(self.place);
         let claims = topic.failure
             || labels_a_check
-            || (offers && (topic.ci || (topic.trouble && is_subject) || failure_is_in_mind(self.place)))
-            || ((points || is_label) && failure_is_at_hand(self.place));
+            || (offers && ((topic.trouble && is_subject) || failure_is_in_mind(self.place)))
+            || ((points || (is_label && !CUES.after.verbs.is_in(self.after))) && failure_is_at_hand(self.place))
+            // People link pull requests for many reasons, but an issue beside a check for few.
+            || (points && topic.ci && self.is_written_as(Form::Issue));
         match (claims, points || is_label) {
             (true, _) => Stance::Claims,
             (false, true) => Stance::Ambiguous,
@@ -108,12 +111,16 @@ impl<'a> Reading<'a> {
         }
     }
 
+    fn is_written_as(&self, form: Form) -> bool {
+        self.run.references.iter().all(|reference| reference.form == form)
+    }
+
     fn own_clause(&self) -> &str {
         self.own.rsplit(REFERENCE).next().unwrap_or_default()
     }
 
     fn ends_clause(&self) -> bool {
-        self.after == " "
-            || [" , ", " ; ", " ( ", " ) ", " : ", " and "].iter().any(|sign| self.after.starts_with(sign))
+        let after = self.after.strip_prefix(" )").unwrap_or(self.after);
+        after == " " || [" , ", " ; ", " ( ", " : ", " and "].iter().any(|sign| after.starts_with(sign))
     }
 }

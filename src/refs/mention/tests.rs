@@ -29,6 +29,11 @@ fn a_sentence_can_offer_a_tracker_a_cause_or_a_fix() {
             "flaky test #1",
             "CI failure not related (#1)",
             "@bors retry #1",
+            "@mergebot: test this, #1",
+            "Restarted the lot (#1)",
+            "The arm job didn't finish, which is #1",
+            "Green save for #1",
+            "The docs job wants a newer theme, see https://github.com/a/b/issues/1",
             "This should fix the build: #1",
             "Green apart from #1",
             "That crash is unrelated to this PR. Fix: #1",
@@ -102,9 +107,20 @@ fn other_mentions_are_unrelated() {
             "<blockquote>The failure is #1</blockquote>",
             "~~The failure is #1~~",
             "This doesn't close #1",
+            "If the build fails we can go back to #1",
+            "This reverts #1, which broke the build",
+            "Conflicts with these:\n- #1 (fix a flaky test)",
             "```\nFAILED, see https://github.com/a/b/issues/1\n```",
             "The latest upstream changes (presumably #1) made this pull request unmergeable.",
         ],
+    );
+}
+
+#[test]
+fn the_subject_of_another_statement_is_no_claim() {
+    assert_all(
+        Stance::Ambiguous,
+        &["The test harness rewrite (#1) will take weeks", "CI is red. Meanwhile #1 is ready."],
     );
 }
 
