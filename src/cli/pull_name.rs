@@ -36,12 +36,6 @@ pub fn parse_repo(text: &str, hosts: &Hosts) -> Result<Place> {
 
 pub fn parse(text: &str, hosts: &Hosts) -> Result<PullName> {
     let text = text.trim();
-    let number = |digits: &str| {
-        digits
-            .parse()
-            .ok()
-            .filter(|number| digits.bytes().all(|byte| byte.is_ascii_digit()) && (1..=i32::MAX as u64).contains(number))
-    };
     let is_page = text.contains("://")
         || (text.matches('/').count() >= 4 && text.split('/').next().is_some_and(|host| host.contains('.')));
     if is_page {
@@ -56,13 +50,19 @@ pub fn parse(text: &str, hosts: &Hosts) -> Result<PullName> {
     if let Some((repo, digits)) =
         text.split_once('#').or_else(|| text.bytes().all(|byte| byte.is_ascii_digit()).then_some(("", text)))
     {
-        let number = number(digits).with_context(|| format!("`{}` is not a pull request; {FORMS}", shown(text)))?;
+        let number =
+            pull_number(digits).with_context(|| format!("`{}` is not a pull request; {FORMS}", shown(text)))?;
         let place = (!repo.is_empty()).then(|| parse_repo(repo, hosts)).transpose()?;
         return Ok(PullName { place, locator: Some(Locator::Pull(number)) });
     }
     let (owner, name) = text.split_once(':').map_or((None, text), |(owner, name)| (Some(owner), name));
     let head = BranchHead { owner: owner.map(ref_name).transpose()?, name: ref_name(name)? };
     Ok(PullName { place: None, locator: Some(Locator::Branch(head)) })
+}
+
+fn pull_number(digits: &str) -> Option<u64> {
+    let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit());
+    digits.parse().ok().filter(|number| is_plain && (1..=i32::MAX as u64).contains(number))
 }
 
 fn as_address(text: &str) -> Option<Url> {
@@ -81,7 +81,9 @@ fn parse_url(url: &Url, hosts: &Hosts) -> Result<PullName> {
         |digits: &str| digits.split('.').next().and_then(|digits| digits.parse::<u64>().ok()).with_context(unknown);
     let locator = match page {
         [] | ["pulls"] => None,
-        ["pull" | "pulls" | "issues", number, ..] => Some(Locator::Pull(id(number)?)),
+        ["pull" | "pulls" | "issues", number, ..] => {
+            Some(Locator::Pull(number.split('.').next().and_then(pull_number).with_context(unknown)?))
+        }
         ["actions", "runs", run, .., "job", job] => Some(Locator::Run { id: id(run)?, job: Some(id(job)?) }),
         ["actions", "runs", run, ..] => Some(Locator::Run { id: id(run)?, job: None }),
         ["runs", check, ..] => Some(Locator::CheckRun(id(check)?)),
@@ -168,6 +170,8 @@ mod tests {
             "a b",
             "ftp://h/o/r/pull/1",
             "https://github.com/o/r/wiki",
+            "https://github.com/o/r/pull/0",
+            "https://github.com/o/r/pull/21474836477",
         ] {
             assert!(read(text).is_err(), "{text}");
         }

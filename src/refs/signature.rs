@@ -212,5 +212,13 @@ mod tests {
             let line = format!("error: {message}!");
             prop_assert!(matcher(&json).unwrap().matches(&[&line]));
         }
+
+        #[test]
+        fn no_block_gives_a_message_that_matches_an_empty_line(
+            fields in r#"("ErrorMessage": ?|""|" "|"é"|"\\u12"|null|[\[\],]|//|/\*|\n){0,8}"#,
+        ) {
+            let json = format!("{{{fields}}}");
+            prop_assert!(matcher(&json).is_none_or(|matcher| !matcher.matches_alone("")));
+        }
     }
 }

@@ -11,10 +11,11 @@ use toml::de::{DeTable, DeValue};
 
 use crate::facets::{ExtraWords, Rules};
 use crate::forge::{GiteaHost, REPO_CONFIG};
-use crate::model::{Link, TestList, Text, Trackers};
+use crate::model::{IssueRef, Link, TestList, Text, Trackers};
 use crate::scan::Patterns;
 
 const LARGEST: usize = 1 << 20;
+const TOO_LARGE: &str = "it is larger than the limit of 1 MB";
 
 /// Anyone who can merge to a repository could otherwise redirect a reviewer's token, or hide errors from them.
 const USER_ONLY: [&str; 3] = ["gitea", "logs", "mouse"];
@@ -33,7 +34,7 @@ struct Contents {
     facets: ExtraWords,
     trackers: std::collections::BTreeMap<String, Spanned<String>>,
     test_lists: Vec<Spanned<TestList>>,
-    gitea: Vec<GiteaHost>,
+    gitea: Vec<Spanned<GiteaHost>>,
     logs: LogPatterns,
     mouse: Option<bool>,
 }
@@ -73,13 +74,16 @@ impl Config {
     pub fn load(folder: &Path) -> Result<Self, ConfigError> {
         let path = folder.join("config.toml");
         let name = path.display().to_string();
-        let mut text = String::new();
-        match File::open(&path).and_then(|file| file.take(LARGEST as u64 + 1).read_to_string(&mut text)) {
+        let refuse = |problem: &str| Source::new(&name, "").error(None, problem);
+        let mut bytes = Vec::new();
+        match File::open(&path).and_then(|file| file.take(LARGEST as u64 + 1).read_to_end(&mut bytes)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => {
-                Err(Source { name: &name, text: "" }.error(None, format!("{error}; it must be a readable UTF-8 file")))
+            Err(error) => Err(refuse(&error.to_string())),
+            Ok(size) if size > LARGEST => Err(refuse(TOO_LARGE)),
+            Ok(_) => {
+                let text = str::from_utf8(&bytes).map_err(|_| refuse("it is in another encoding; save it as UTF-8"))?;
+                Self::parse(&Source::new(&name, text))
             }
-            Ok(_) => Self::parse(&Source::new(&name, &text)),
         }
     }
 
@@ -93,7 +97,11 @@ impl Config {
             source.error(culprit.map(Spanned::span), error)
         })?;
         let settings = Self::default().settings.extended(source, &contents)?;
-        Ok(Self { settings, gitea: contents.gitea, patterns, mouse: contents.mouse.unwrap_or(true) })
+        if let Some(host) = contents.gitea.iter().find(|host| Link::parse(host.get_ref().url.as_str()).is_none()) {
+            return Err(source.error(Some(host.span()), "a Gitea server's `url` must start with https:// or http://"));
+        }
+        let gitea = contents.gitea.into_iter().map(Spanned::into_inner).collect();
+        Ok(Self { settings, gitea, patterns, mouse: contents.mouse.unwrap_or(true) })
     }
 }
 
@@ -111,11 +119,16 @@ impl Settings {
         })?;
         let mut settings = Self { rules, ..self.clone() };
         for (project, address) in &contents.trackers {
+            let project = project.to_uppercase();
+            if IssueRef::tracker(&format!("{project}-1")).is_none() {
+                let problem = "name a tracker by the letters, digits or `_` before the hyphen: PROJ for PROJ-242";
+                return Err(source.error(Some(address.span()), problem));
+            }
             if !address.get_ref().contains("{key}") || Link::parse(address.get_ref()).is_none() {
                 let problem = "a tracker needs an http(s) address that holds {key}, such as \"https://tracker.example.com/browse/{key}\"";
                 return Err(source.error(Some(address.span()), problem));
             }
-            settings.trackers.0.entry(project.to_uppercase()).or_insert_with(|| address.get_ref().clone());
+            settings.trackers.0.entry(project).or_insert_with(|| address.get_ref().clone());
         }
         for list in &contents.test_lists {
             globset::Glob::new(&list.get_ref().files).map_err(|error| source.error(Some(list.span()), error))?;
@@ -140,12 +153,23 @@ impl<'a> Source<'a> {
         ConfigError { file: self.name.into(), line, problem: problem.to_string().into() }
     }
 
+    /// Text pasted from a web page holds characters that only look like TOML's own.
+    fn syntax_error(&self, error: &toml::de::Error) -> ConfigError {
+        let mut refusal = self.error(error.span(), error.message());
+        let line = refusal.line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
+        if line.contains(['\u{a0}', '“', '”', '‘', '’']) {
+            let hint = "the line has a no-break space or a curly quote, so type it again";
+            refusal.problem = format!("{}; {hint}", refusal.problem).into();
+        }
+        refusal
+    }
+
     fn contents(&self, forbidden: &[&str]) -> Result<Contents, ConfigError> {
         if self.text.len() > LARGEST {
-            return Err(self.error(None, "it is larger than the limit of 1 MB"));
+            return Err(self.error(None, TOO_LARGE));
         }
         let invalid = |error: toml::de::Error| self.error(error.span(), error.message());
-        let mut table = DeTable::parse(self.text).map_err(invalid)?;
+        let mut table = DeTable::parse(self.text).map_err(|error| self.syntax_error(&error))?;
         self.fold_keys(table.get_mut())?;
         if let Some(key) = table.get_ref().keys().find(|key| forbidden.contains(&key.get_ref().as_ref())) {
             return Err(self.error(
@@ -209,6 +233,29 @@ mod tests {
                 .starts_with("config.toml, line 2: a tracker needs an http(s) address")
         );
         assert!(problem("[logs]\nerrors = [\n\"ok\",\n\"(\"]\n").starts_with("config.toml, line 4: "));
+    }
+
+    #[test]
+    fn a_setting_that_could_never_apply_is_refused() {
+        assert!(problem("[trackers]\nPROJ- = \"https://t.test/{key}\"").contains("line 2: name a tracker by"));
+        assert!(problem("[[gitea]]\nurl = \"ssh://tea.test\"").contains("must start with https://"));
+    }
+
+    #[test]
+    fn pasted_look_alikes_are_named() {
+        for text in ["mouse =\u{a0}false", "[trackers]\nA = “https://t.test/{key}”"] {
+            assert!(problem(text).contains("no-break space or a curly quote"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_file_is_read_whole_or_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let padded = format!("\u{feff}#{}\nmouse = false", " ".repeat(LARGEST));
+        for (bytes, cause) in [(padded.as_bytes(), "limit of 1 MB"), (b"\xff\xfe#\0", "save it as UTF-8")] {
+            std::fs::write(folder.path().join("config.toml"), bytes).unwrap();
+            assert!(Config::load(folder.path()).err().unwrap().to_string().ends_with(cause));
+        }
     }
 
     #[test]

@@ -33,8 +33,10 @@ pub fn lit_markers(file: &str, test: &str, source: &str, context: &Context) -> V
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
-    use crate::refs::testing::context;
+    use crate::refs::testing::{context, seeded};
 
     #[test]
     fn each_tracker_takes_the_condition_before_it() {
@@ -52,5 +54,16 @@ mod tests {
                 "a/b#7 XFAIL: *"
             ]
         );
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn only_a_tracker_line_gives_markers(source in r"(// |XFAIL|XFAIL-TRACKER|: |#1|\*/|é|\r?\n){0,20}") {
+            let found = lit_markers("a.cpp", "a", &source, &context());
+            prop_assert!(found.is_empty() || source.contains("XFAIL-TRACKER: "));
+            prop_assert!(found.iter().all(|marker| marker.effect.starts_with("XFAIL")));
+        }
     }
 }

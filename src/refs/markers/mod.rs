@@ -14,6 +14,7 @@ pub use test_list::test_list_markers;
 
 /// Keeps the result in step with the input, however often an alias repeats a long reason.
 const MOST_ISSUES: usize = 8;
+const MOST_REFERENCES: usize = 32;
 const EFFECT_BYTES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -27,7 +28,7 @@ pub enum MarkerError {
 }
 
 fn markers(file: &str, test: &str, effect: &str, references: impl Iterator<Item = Reference>) -> Vec<Marker> {
-    let distinct = references.unique_by(|reference| reference.issue.clone()).take(MOST_ISSUES);
+    let distinct = references.take(MOST_REFERENCES).unique_by(|reference| reference.issue.clone()).take(MOST_ISSUES);
     let effect = super::line::first_bytes(effect, EFFECT_BYTES);
     distinct
         .map(|Reference { issue, url, .. }| Marker {

@@ -57,8 +57,9 @@ pub fn test_list_markers(
 
 /// Anchors do not outlive their document, so the lines that would part the prelude from the file are blanked.
 fn document_lines(text: &str) -> impl Iterator<Item = &str> {
-    let parts_documents = |line: &str| matches!(line.split(' ').next(), Some("---" | "..." | "%YAML"));
-    let lines = text.trim_start_matches('\u{feff}').lines();
+    let parts_documents = |line: &str| matches!(line.split([' ', '\t']).next(), Some("---" | "..." | "%YAML"));
+    // YAML also ends a line at a lone carriage return, and comments are matched to tests by the line's number.
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
     lines.map(move |line| if parts_documents(line) { "" } else { line })
 }
 
@@ -136,6 +137,28 @@ mod tests {
                     D:\n    # GPU-3\n    disabled: []\n  # Old:\n  #   disabled: [x] GPU-4\n  E:\n    disabled: [x]\n    \
                     tags: ['a # GPU-5']";
         assert_eq!(read(yaml).unwrap(), ["B GPU-1 disabled on x", "B GPU-2 disabled on x"]);
+    }
+
+    #[test]
+    fn the_way_a_file_is_saved_changes_nothing() {
+        let clean = "---\ng:\n  A:\n    # Café, GPU-1\n    disabled: [x]\n  B:\n    disabled: [y]\n    reason: GPU-2\n";
+        for (plain, saved) in [
+            ("\n", "\r\n"),
+            ("\n", "\r"),
+            ("\n", "\n\n"),
+            ("---", "---\t"),
+            ("disabled", "Disabled"),
+            ("reason", "REASON"),
+        ] {
+            let found = read(&clean.replace(plain, saved)).unwrap();
+            assert_eq!(found, ["A GPU-1 disabled on x", "B GPU-2 disabled on y"], "{saved:?}");
+        }
+    }
+
+    #[test]
+    fn a_reason_is_read_only_to_its_first_references() {
+        let yaml = format!("g:\n  A:\n    disabled: [x]\n    reason: {}GPU-2", "GPU-1 ".repeat(100));
+        assert_eq!(read(&yaml).unwrap(), ["A GPU-1 disabled on x"]);
     }
 
     #[test]

@@ -28,7 +28,7 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entries().iter().rfind(|entry| entry.key == key).map(|entry| &entry.value)
+        self.entries().iter().rfind(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| &entry.value)
     }
 
     /// Its text, or that of its items.
