@@ -52,6 +52,6 @@ fn reports_failure(sentence: &Sentence) -> bool {
 }
 
 fn names_a_check(sentence: &Sentence) -> bool {
-    let topic = sentence.topic();
-    (topic.ci || topic.names_something()) && !CUES.anywhere.grammar.is_in(sentence.opening())
+    sentence.topic().is_of_a_check()
+        && (sentence.role == Role::Quote || !CUES.anywhere.grammar.is_in(sentence.opening()))
 }

@@ -5,8 +5,11 @@ use super::line::{Role, first_bytes, last_bytes};
 use super::neighbours::{failure_is_at_hand, failure_is_in_mind, has_other_lead};
 use super::reference::Form;
 use super::sentence::{Place, REACH, Run, Sentence};
-use super::words::REFERENCE;
+use super::words::{REFERENCE, Topic};
 use crate::model::Stance;
+
+/// About ten words.
+const ASIDE_BYTES: usize = 50;
 
 pub fn stance(place: Place, run: &Run) -> Stance {
     if matches!(place.sentence().role, Role::Quote | Role::Code) {
@@ -88,7 +91,7 @@ impl<'a> Reading<'a> {
         if topic.excuse || CUES.before.blames.is_in(self.before) {
             return Stance::Claims;
         }
-        let is_subject = topic.ci || topic.names_something();
+        let is_subject = topic.is_of_a_check();
         if topic.failure && (points || is_label || is_subject) {
             return Stance::Claims;
         }
@@ -96,12 +99,14 @@ impl<'a> Reading<'a> {
         if !offers && (chores.is_in(self.before) || chores.is_in(self.after)) {
             return Stance::Unrelated;
         }
-        let labels_a_check =
-            is_label && is_subject && self.own != " " && self.ends_clause() && !has_other_lead(self.place);
+        let labels_a_check = is_label && Topic::of(self.own_clause()).is_of_a_check() && self.ends_clause();
+        // A long sentence with no check in it has moved on from the failure beside it.
+        let stays_on_topic = self.own_clause().len() <= ASIDE_BYTES || is_subject || topic.trouble;
+        let is_aside = (points || (is_label && !CUES.after.verbs.is_in(self.after))) && stays_on_topic;
         let claims = topic.failure
-            || labels_a_check
-            || (offers && ((topic.trouble && is_subject) || failure_is_in_mind(self.place)))
-            || ((points || (is_label && !CUES.after.verbs.is_in(self.after))) && failure_is_at_hand(self.place))
+            || (labels_a_check && !has_other_lead(self.place))
+            || (offers && (topic.ci || (topic.trouble && is_subject) || failure_is_in_mind(self.place)))
+            || ((offers || is_aside) && failure_is_at_hand(self.place))
             // People link pull requests for many reasons, but an issue beside a check for few.
             || (points && topic.ci && self.is_written_as(Form::Issue));
         match (claims, points || is_label) {

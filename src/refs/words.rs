@@ -144,6 +144,10 @@ impl Topic {
         }
     }
 
+    pub fn is_of_a_check(self) -> bool {
+        self.ci || self.names_something()
+    }
+
     pub fn names_something(self) -> bool {
         self.name || self.platform
     }

@@ -33,6 +33,8 @@ fn a_sentence_can_offer_a_tracker_a_cause_or_a_fix() {
             "Restarted the lot (#1)",
             "The arm job didn't finish, which is #1",
             "Green save for #1",
+            "Now I'm hitting #1",
+            "Fuzzer (debug) - fixed in #1",
             "The docs job wants a newer theme, see https://github.com/a/b/issues/1",
             "This should fix the build: #1",
             "Green apart from #1",
@@ -60,6 +62,7 @@ fn structure_lends_its_subject() {
             "<details><summary>Test failures</summary>\n<ul><li><a href=\"https://github.com/a/b/issues/1\">one</a></li></ul></details>",
             "```\nerror: linker not found\n```\nSame as #1",
             "test_cache_evicts - #1",
+            "> Stress test: a signal in the log\n\n#1",
         ],
     );
 }
@@ -120,7 +123,12 @@ fn other_mentions_are_unrelated() {
 fn the_subject_of_another_statement_is_no_claim() {
     assert_all(
         Stance::Ambiguous,
-        &["The test harness rewrite (#1) will take weeks", "CI is red. Meanwhile #1 is ready."],
+        &[
+            "The test harness rewrite (#1) will take weeks",
+            "CI is red. Meanwhile #1 is ready.",
+            "Merged #1 and rebased on main",
+            "CI is red. When I am back from my trip next week we can talk about the other idea (#1).",
+        ],
     );
 }
 
