@@ -11,3 +11,4 @@ pub mod scan;
 pub mod session;
 pub mod store;
 pub mod triage;
+pub mod tui;

@@ -11,7 +11,7 @@ mod pull_name;
 mod rerun;
 mod scan;
 
-use std::io::{self};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -22,6 +22,7 @@ use tracing_subscriber::prelude::*;
 use self::args::{CacheCommand, Cli, Command};
 use crate::model::Text;
 use crate::store::{Cache, Folders};
+use crate::{filter, tui};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Exit {
@@ -29,6 +30,7 @@ enum Exit {
     Failing,
     Incomplete,
     Unanswered,
+    Signal(u8),
 }
 
 impl From<Exit> for ExitCode {
@@ -38,6 +40,7 @@ impl From<Exit> for ExitCode {
             Exit::Failing => 1,
             Exit::Unanswered => 2,
             Exit::Incomplete => 8,
+            Exit::Signal(number) => 128 + number,
         })
     }
 }
@@ -75,6 +78,14 @@ fn execute(cli: Cli) -> Result<Exit> {
             console::print(script)
         }
         Some(Command::Man) => console::print(man_page()?),
+        None if io::stdout().is_terminal() => {
+            filter::check_syntax(&cli.selection.filter)?;
+            let (pull, global) = (cli.selection.pull.pull, global.clone());
+            let options =
+                tui::Options { query: cli.selection.filter, interval: cli.interval.duration(), mouse: !cli.no_mouse };
+            let screen = tui::run(move || open::open(pull.as_deref(), &global), options);
+            on_runtime(async { Ok(screen.await?.map_or(Exit::Clear, Exit::Signal)) })
+        }
         None => on_runtime(list::run(
             args::List { selection: cli.selection, json: false, watch: false, interval: cli.interval },
             global,

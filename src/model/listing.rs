@@ -107,7 +107,7 @@ impl Counts {
     }
 
     /// The states that occur, red first.
-    pub fn occurring(&self) -> impl DoubleEndedIterator<Item = (State, usize)> {
+    pub fn occurring(self) -> impl DoubleEndedIterator<Item = (State, usize)> {
         State::ALL.into_iter().zip(self.0).filter(|(_, count)| *count > 0)
     }
 }

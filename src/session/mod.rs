@@ -136,7 +136,9 @@ impl Session {
             self.refresh(true);
             return Ok(());
         }
-        self.show_stored();
+        if self.view.is_none() {
+            self.show_stored();
+        }
         self.view.as_ref().map(drop).ok_or_else(|| workspace::never_fetched(&self.target))
     }
 

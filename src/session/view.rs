@@ -17,6 +17,17 @@ pub enum Freshness {
     Demo,
 }
 
+impl Freshness {
+    /// Why nothing can be posted or re-run, if so.
+    pub fn why_read_only(self) -> Option<&'static str> {
+        match self {
+            Self::Live | Self::Stored => None,
+            Self::Offline => Some("that needs the network; leave out --offline"),
+            Self::Demo => Some("the demo changes nothing; name a real pull request"),
+        }
+    }
+}
+
 /// What changed since an earlier listing: the last look, or the last one before a push.
 pub struct Since {
     pub listing: Arc<Listing>,

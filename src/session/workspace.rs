@@ -100,8 +100,7 @@ impl Workspace {
             Connection::Live(host) => {
                 self.0.forge.get_or_init(|| forge::connect(host.clone(), self.0.cache.clone())).clone()
             }
-            Connection::Offline(_) => Err(Error::Other("that needs the network; leave out --offline".into())),
-            Connection::Demo => Err(Error::Other("the demo changes nothing; name a real pull request".into())),
+            _ => Err(Error::Other(self.freshness().why_read_only().unwrap_or_default().into())),
         }
     }
 

@@ -1,0 +1,314 @@
+//! The Findings view: what is open, what is explained, and what was never tested.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use ratatui::prelude::*;
+
+use super::sheet::{Chosen, Detail, Row, Selection, Sheet, tick};
+use super::{Sifted, evidence, labels};
+use crate::model::{CheckId, State};
+use crate::report::words;
+use crate::triage::{Failure, Finding, Identity, Standing};
+use crate::tui::widgets::{Cursor, Motion, Way, fit, theme};
+
+const WIDEST_LABEL: usize = 22;
+/// From this width on, a finding of one job names it.
+const NAMES_JOBS: usize = 130;
+
+enum Entry {
+    Heading(Standing),
+    Finding(usize),
+    /// Checks without a finding that the reader must still hear of, by their state.
+    Group(State, Vec<usize>),
+}
+
+/// Names a row across refreshes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Anchor {
+    Failure(CheckId, Identity),
+    Group(State),
+}
+
+#[derive(Default)]
+pub struct Findings {
+    entries: Vec<Entry>,
+    cursor: Cursor,
+    /// Which of the row's jobs is on show.
+    job: usize,
+    anchor: Option<Anchor>,
+    toggled: HashSet<Anchor>,
+}
+
+fn anchor_of(failure: &Failure, sifted: &Sifted) -> Anchor {
+    Anchor::Failure(sifted.checks()[failure.check].id.clone(), failure.identity.clone())
+}
+
+fn group_title(state: State) -> &'static str {
+    if state == State::Passed { "Passed on retry" } else { words::why_untested(state) }
+}
+
+impl Entry {
+    fn finding<'a>(&self, sifted: &'a Sifted) -> Option<&'a Finding> {
+        let Self::Finding(index) = self else { return None };
+        sifted.view.triage.findings.get(*index)
+    }
+
+    /// Those that the filter leaves.
+    fn jobs(&self, sifted: &Sifted) -> Vec<usize> {
+        match self {
+            Self::Group(_, positions) => positions.clone(),
+            _ => self.finding(sifted).into_iter().flat_map(Finding::checks).filter(|&at| sifted.shows(at)).collect(),
+        }
+    }
+}
+
+impl Findings {
+    fn entry(&self) -> Option<&Entry> {
+        self.entries.get(self.cursor.at)
+    }
+
+    /// Steps off a heading, and notes where the selection now is.
+    fn settle(&mut self, way: Way, sifted: &Sifted) {
+        if let Some(Entry::Heading(_)) = self.entry() {
+            let goes_up = way == Way::Backward && self.cursor.at > 0;
+            self.cursor.go(if goes_up { Motion::Up } else { Motion::Down }, self.entries.len());
+        }
+        self.anchor = match self.entry() {
+            Some(Entry::Group(state, _)) => Some(Anchor::Group(*state)),
+            _ => self.row(sifted).failure.map(|failure| anchor_of(failure, sifted)),
+        };
+    }
+
+    /// The same failure; else that failure after a push or re-run; else whatever its job's log has turned it into.
+    fn find(&self, sifted: &Sifted) -> Option<usize> {
+        let (id, identity) = match self.anchor.as_ref()? {
+            Anchor::Failure(id, identity) => (id, identity),
+            Anchor::Group(state) => {
+                return self.entries.iter().position(|entry| matches!(entry, Entry::Group(own, _) if own == state));
+            }
+        };
+        let position = sifted.checks().iter().position(|check| check.id == *id);
+        let likeness = |failure: &Failure| (Some(failure.check) == position, failure.identity == *identity);
+        let rows = self.entries.iter().enumerate().rev();
+        let rows =
+            rows.filter_map(|(row, entry)| Some((entry.finding(sifted)?.failures.iter().map(likeness).max()?, row)));
+        rows.filter(|(likeness, _)| *likeness != (false, false))
+            .max_by_key(|(likeness, _)| *likeness)
+            .map(|(_, row)| row)
+    }
+
+    fn is_toggled(&self, finding: &Finding, sifted: &Sifted) -> bool {
+        !self.toggled.is_empty() && self.toggled.contains(&anchor_of(finding.first(), sifted))
+    }
+
+    fn listed<'a>(&self, sifted: &'a Sifted) -> impl Iterator<Item = &'a Finding> {
+        self.entries.iter().filter_map(|entry| entry.finding(sifted))
+    }
+
+    /// Where it fails, its cause, and how many jobs.
+    fn columns(entry: &Entry, sifted: &Sifted, width: usize) -> [Span<'static>; 3] {
+        let (jobs, finding) = (entry.jobs(sifted), entry.finding(sifted));
+        let place = match (finding.and_then(|finding| finding.pattern.as_ref()), &jobs[..]) {
+            (_, [only]) if width >= NAMES_JOBS => {
+                Span::styled(sifted.name(&sifted.checks()[*only], width / 3).to_string(), theme::FAINT)
+            }
+            (Some(pattern), _) => Span::styled(fit::clip(&pattern.label(), WIDEST_LABEL), theme::ACCENT),
+            _ => Span::default(),
+        };
+        let mut verdict = finding.map(|finding| labels::verdict(finding, &sifted.view.listing)).unwrap_or_default();
+        verdict.content = fit::clip(&verdict.content, WIDEST_LABEL).into();
+        let count = match finding.map_or(jobs.len(), |finding| finding.checks().count()) {
+            0 => String::new(),
+            all if all == jobs.len() => words::count(all, "job"),
+            all => format!("{}/{all} jobs", jobs.len()),
+        };
+        [place, verdict, Span::styled(count, theme::FAINT)]
+    }
+
+    fn line(
+        &self,
+        entry: &Entry,
+        place: Span<'static>,
+        mut columns: Line<'static>,
+        sifted: &Sifted,
+        width: usize,
+    ) -> Line<'static> {
+        let finding = entry.finding(sifted);
+        let mut line =
+            Line::from(tick(finding.is_some_and(|one| self.is_toggled(one, sifted)), !self.toggled.is_empty()));
+        match (entry, finding) {
+            (Entry::Heading(standing), _) => {
+                let heading = Span::styled(words::standing(*standing), labels::standing_style(*standing).bold());
+                return labels::rule(heading.into(), width);
+            }
+            (Entry::Group(state, _), _) => line.extend([theme::symbol(*state), group_title(*state).into()]),
+            (_, Some(finding)) => {
+                line.push_span(labels::standing_symbol(finding.standing()));
+                let room = width.saturating_sub(line.width() + columns.width() + 1);
+                line.extend(labels::finding_title(finding, sifted, room));
+            }
+            (Entry::Finding(_), None) => {}
+        }
+        // The title comes first: the detail pane says where it fails too.
+        if line.width() + place.width() + columns.width() < width {
+            columns.spans.insert(0, place);
+        }
+        fit::spread(line, columns, width)
+    }
+}
+
+impl Sheet for Findings {
+    fn rebuild(&mut self, sifted: &Sifted, selection: Selection) {
+        let triage = &sifted.view.triage;
+        let retried = sifted.checks().iter().positions(|check| check.passed_on_retry).collect();
+        let untested = triage.untested_without_finding(&sifted.view.listing);
+        let groups = [(Standing::Open, vec![]), (Standing::Explained, vec![(State::Passed, retried)])];
+        self.entries.clear();
+        for (standing, groups) in groups.into_iter().chain([(Standing::Untested, Vec::from_iter(untested))]) {
+            let is_listed = |one: &Finding| one.standing() == standing && one.checks().any(|at| sifted.shows(at));
+            let groups = groups.into_iter().update(|(_, positions)| positions.retain(|&at| sifted.shows(at)));
+            let groups = groups.filter(|(_, jobs)| !jobs.is_empty()).map(|(state, jobs)| Entry::Group(state, jobs));
+            let mut section = triage.findings.iter().positions(is_listed).map(Entry::Finding).chain(groups).peekable();
+            self.entries.extend(section.peek().map(|_| Entry::Heading(standing)));
+            self.entries.extend(section);
+        }
+        // Nothing that is out of sight gets marked or re-run.
+        self.toggled = self
+            .listed(sifted)
+            .filter(|one| self.is_toggled(one, sifted))
+            .map(|one| anchor_of(one.first(), sifted))
+            .collect();
+        self.cursor.follow(selection.row(|| self.find(sifted)), self.entries.len());
+        let jobs = self.entry().map(|entry| entry.jobs(sifted)).unwrap_or_default();
+        self.job = match &self.anchor {
+            Some(Anchor::Failure(id, _)) => jobs.iter().position(|&at| sifted.checks()[at].id == *id).unwrap_or(0),
+            _ => self.job.min(jobs.len().saturating_sub(1)),
+        };
+        self.settle(Way::Forward, sifted);
+    }
+
+    fn height(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn place(&self) -> (usize, usize) {
+        (self.cursor.at, self.entries.len())
+    }
+
+    fn go(&mut self, motion: Motion, sifted: &Sifted) {
+        self.job = 0;
+        self.cursor.go(motion, self.entries.len());
+        self.settle(if motion.rows(0) < 0 { Way::Backward } else { Way::Forward }, sifted);
+    }
+
+    fn go_sideways(&mut self, way: Way, sifted: &Sifted) {
+        self.job = way.around(self.job, self.entry().map_or(0, |entry| entry.jobs(sifted).len())).next().unwrap_or(0);
+        self.settle(way, sifted);
+    }
+
+    fn go_to_open(&mut self, way: Way, sifted: &Sifted) -> bool {
+        let is_open =
+            |row: &usize| self.entries[*row].finding(sifted).is_some_and(|one| one.standing() == Standing::Open);
+        let Some(row) = way.around(self.cursor.at, self.entries.len()).find(is_open) else { return false };
+        (self.cursor.at, self.job) = (row, 0);
+        self.settle(way, sifted);
+        true
+    }
+
+    fn click(&mut self, position: Position, sifted: &Sifted) -> bool {
+        let was_selected = self.cursor.click(position, self.entries.len());
+        self.job *= usize::from(was_selected);
+        self.settle(Way::Forward, sifted);
+        was_selected
+    }
+
+    fn toggle(&mut self, sifted: &Sifted) {
+        let anchor = self.entry().and_then(|entry| entry.finding(sifted)).map(|one| anchor_of(one.first(), sifted));
+        let anchor = anchor.filter(|anchor| !self.toggled.remove(anchor));
+        self.toggled.extend(anchor);
+    }
+
+    fn toggle_all(&mut self, sifted: &Sifted) {
+        self.toggled = self.listed(sifted).map(|finding| anchor_of(finding.first(), sifted)).collect();
+    }
+
+    fn toggled(&self) -> usize {
+        self.toggled.len()
+    }
+
+    fn clear_toggled(&mut self) {
+        self.toggled.clear();
+    }
+
+    fn row<'a>(&self, sifted: &'a Sifted) -> Row<'a> {
+        let Some(entry) = self.entry() else { return Row::default() };
+        let (position, finding) = (entry.jobs(sifted).get(self.job).copied(), entry.finding(sifted));
+        Row {
+            findings: Vec::from_iter(finding),
+            job: position.map(|position| &sifted.checks()[position]),
+            failure: finding.and_then(|finding| finding.failure_in(position?)),
+            reference: None,
+        }
+    }
+
+    fn chosen<'a>(&self, sifted: &'a Sifted) -> Chosen<'a> {
+        Chosen::Findings(match self.toggled.len() {
+            0 => self.row(sifted).findings,
+            _ => self.listed(sifted).filter(|finding| self.is_toggled(finding, sifted)).collect(),
+        })
+    }
+
+    fn draw(&mut self, buffer: &mut Buffer, area: Rect, sifted: &Sifted) {
+        let width = usize::from(area.width);
+        let window = self.cursor.window(area, self.entries.len());
+        let rows = self.entries[window].iter().map(|entry| (entry, Self::columns(entry, sifted, width))).collect_vec();
+        let widest = |column: usize| rows.iter().map(|(_, columns)| columns[column].width()).max().unwrap_or_default();
+        let (verdicts, counts) = (widest(1), widest(2));
+        let lines = rows.into_iter().map(|(entry, [place, verdict, count])| {
+            let count = Span::styled(format!(" {:>counts$}", count.content), count.style);
+            let place = Span::styled(format!(" {} ", place.content), place.style);
+            self.line(entry, place, vec![labels::cell(verdict, verdicts), count].into(), sifted, width)
+        });
+        self.cursor.draw(buffer, lines);
+    }
+
+    fn emptiness(&self, sifted: &Sifted) -> &'static str {
+        match &sifted.view {
+            _ if sifted.is_filtered() => {
+                "Nothing is red or untested among these checks. 2 lists them; Esc clears the filter."
+            }
+            view if view.is_loading() => "Nothing is red so far. Still fetching…",
+            view if !view.triage.problems.is_empty() => {
+                "Nothing that was fetched is red, but not all could be. ! says what."
+            }
+            _ => "Nothing is red, and nothing is untested. 2 lists the checks.",
+        }
+    }
+
+    fn detail(&self, sifted: &Sifted, room: Size) -> Detail {
+        let (row, width) = (self.row(sifted), usize::from(room.width));
+        let (Some(entry), Some(job)) = (self.entry(), row.job) else { return Detail::default() };
+        let jobs = entry.jobs(sifted);
+        let mut title = Line::default();
+        title.extend(
+            (jobs.len() > 1).then(|| Span::styled(format!("← {}/{} → ", self.job + 1, jobs.len()), theme::ACCENT)),
+        );
+        title.extend(sifted.name(job, width.saturating_sub(title.width())).into_iter().map(Stylize::bold));
+
+        let mut lines = Vec::new();
+        if let (Some(finding), Some(failure)) = (row.findings.first(), row.failure) {
+            let listing = &sifted.view.listing;
+            let long_name = finding.test().filter(|test| test.len() > width / 2);
+            lines.extend(long_name.into_iter().flat_map(|test| fit::paragraph(test.to_string().bold(), width)));
+            let height = usize::from(room.height).saturating_sub(lines.len());
+            lines.extend(evidence::of_finding(finding, failure, listing, width, height));
+            lines.extend((!lines.is_empty()).then(Line::default));
+        }
+        lines.extend(evidence::of_job(job, width));
+        if jobs.len() > 1 {
+            lines.extend(evidence::of_jobs(&jobs, jobs.get(self.job).copied(), sifted, width));
+        }
+        Detail { title, lines }
+    }
+}

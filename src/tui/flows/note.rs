@@ -1,0 +1,128 @@
+//! The note: reading, editing, writing, copying and posting it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ratatui::prelude::*;
+
+use crate::model::{Listing, Text};
+use crate::report::{self, LONGEST_NOTE};
+use crate::tui::App;
+use crate::tui::message::{Effect, Request};
+use crate::tui::overlay::{Content, Overlay, Prompt, Reader};
+use crate::tui::widgets::theme;
+
+/// The note as the user has edited it. It no longer follows the triage.
+pub struct Draft {
+    note: String,
+    /// What it was made from, so that it is never posted for a later commit.
+    listing: Arc<Listing>,
+    is_kept: bool,
+}
+
+impl App {
+    fn note(&self) -> Option<(String, Arc<Listing>)> {
+        if let Some(draft) = &self.draft {
+            return Some((draft.note.clone(), draft.listing.clone()));
+        }
+        let view = self.view()?;
+        Some((report::note(&view.listing, &view.triage, view.is_loading()), view.listing.clone()))
+    }
+
+    fn note_reader(&self) -> Option<Reader> {
+        let title =
+            if self.draft.is_some() { "Triage note, as you edited it (x starts afresh)" } else { "Triage note" };
+        Some(Reader::new(title, Content::Note(self.note()?.0)))
+    }
+
+    pub(in crate::tui) fn show_note(&mut self) {
+        self.overlays.extend(self.note_reader().map(Overlay::Reader));
+    }
+
+    /// Brings the note up to date, if it is on the screen.
+    pub(in crate::tui) fn renew_note(&mut self) {
+        let at = self.overlays.iter().position(|overlay| matches!(overlay, Overlay::Reader(one) if one.is_note()));
+        if let Some((at, newer)) = at.and_then(|at| Some((at, self.note_reader()?)))
+            && let Overlay::Reader(reader) = &mut self.overlays[at]
+        {
+            reader.replace(newer);
+        }
+    }
+
+    pub(in crate::tui) fn edit_note(&mut self) {
+        self.note().into_iter().for_each(|(note, _)| self.effect(Effect::EditNote(note)));
+    }
+
+    pub(in crate::tui) fn take_edited_note(&mut self, edited: String) {
+        if let Some((_, listing)) = self.note().filter(|(note, _)| *note != edited) {
+            self.draft = Some(Draft { note: edited, listing, is_kept: false });
+            self.renew_note();
+        }
+    }
+
+    pub(in crate::tui) fn discard_edits(&mut self) {
+        self.unless_edits_are_lost("Start afresh", |app| {
+            app.draft = None;
+            app.renew_note();
+        });
+    }
+
+    /// Asks first if the edited note is nowhere else.
+    pub(in crate::tui) fn unless_edits_are_lost(&mut self, verb: &str, go_ahead: impl FnOnce(&mut App) + 'static) {
+        if self.draft.as_ref().is_none_or(|draft| draft.is_kept) {
+            return go_ahead(self);
+        }
+        let why = "You have edited the note, and not written, copied or posted it since.";
+        self.confirm(format!("{verb}, and lose your edits?"), vec![why.into()], go_ahead);
+    }
+
+    pub(in crate::tui) fn note_was_kept(&mut self, words: Text) {
+        self.draft.iter_mut().for_each(|draft| draft.is_kept = true);
+        self.say(words);
+    }
+
+    pub(in crate::tui) fn copy_note(&mut self) {
+        let Some((note, _)) = self.note() else { return };
+        self.effect(Effect::Copy(note));
+        self.note_was_kept("Copied the note. If your terminal does not allow that, w writes it to a file".into());
+    }
+
+    pub(in crate::tui) fn write_note(&mut self) {
+        let Some(listing) = self.view().map(|view| view.listing.clone()) else { return };
+        let subject =
+            listing.target.number().map_or_else(|| listing.commit.short().into(), |number| number.to_string());
+        let name = format!("triage-{}-{subject}.md", listing.repo().name());
+        self.overlays.push(Overlay::Prompt(Prompt::new("Write the note to", name, "", |app, typed| {
+            let path = Some(typed.trim()).filter(|path| !path.is_empty()).ok_or("Give the file a name")?.into();
+            let (note, _) = app.note().ok_or("There is no note yet")?;
+            app.effect(Effect::WriteNote { path, note, may_replace: false });
+            Ok(())
+        })));
+    }
+
+    pub(in crate::tui) fn confirm_replacing(&mut self, path: PathBuf, note: String) {
+        let why = Text::line(&format!("{} already exists.", path.display())).to_string();
+        self.confirm("Replace the file?", vec![why.into()], |app| {
+            app.effect(Effect::WriteNote { path, note, may_replace: true })
+        });
+    }
+
+    pub(in crate::tui) fn post_note(&mut self) {
+        let (Some(view), Some((note, listing))) = (self.view(), self.note()) else { return };
+        let refusal = view.freshness.why_read_only().or(match listing.target.number() {
+            None => Some("there is no pull request to post to"),
+            Some(_) if note.trim().is_empty() => Some("the note is empty"),
+            Some(_) => (note.chars().count() > LONGEST_NOTE).then_some("the note is longer than a comment may be"),
+        });
+        if let Some(refusal) = refusal {
+            return self.complain(format!("Cannot post: {refusal}"));
+        }
+        let mut lines = vec![Line::from("It becomes your comment there, or replaces the note that you posted before.")];
+        let warning = "Evidence is still arriving, so the note is not final.";
+        lines.extend(view.is_loading().then(|| Line::styled(warning, theme::DOUBT)));
+        self.confirm(format!("Post the note to {}?", listing.target), lines, |app| {
+            app.say("Posting…");
+            app.ask(Request::Post(listing, note));
+        });
+    }
+}

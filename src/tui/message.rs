@@ -1,0 +1,76 @@
+//! What reaches the screen, and what it asks for in return.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crossterm::event::Event;
+
+use super::log::{Found, LogFile, Seek};
+use crate::model::{Check, CheckId, Link, Listing, OpenPull, Repo, Target, Text};
+use crate::session::View;
+use crate::triage::{MarkEdit, RerunPlan};
+
+pub enum Message {
+    Input(Event),
+    /// Whatever was shown before is about something else.
+    Opening(Option<Target>),
+    /// The config turns the mouse off.
+    LeaveMouse,
+    Pulls(Repo, Vec<OpenPull>),
+    View(Arc<View>),
+    Refreshing(bool),
+    Marked {
+        view: Arc<View>,
+        undo: MarkEdit,
+        words: Text,
+    },
+    LogOpened(CheckId, Result<Arc<LogFile>, Text>),
+    LogSearched(Found),
+    NoteEdited(String),
+    /// The note is now somewhere else than on the screen.
+    NoteKept(Text),
+    /// The note was not written, because that would replace this file.
+    FileExists(PathBuf, String),
+    Notice(Notice),
+}
+
+/// One line of feedback, shown until the next key.
+pub enum Notice {
+    Done(Text),
+    Trouble(Text),
+}
+
+pub enum Effect {
+    Quit,
+    /// End with this error.
+    Fail(Text),
+    Suspend,
+    Repaint,
+    Bell,
+    CaptureMouse(bool),
+    Browse(Link),
+    Copy(String),
+    EditNote(String),
+    WriteNote {
+        path: PathBuf,
+        note: String,
+        may_replace: bool,
+    },
+    SearchLog(Seek),
+    Ask(Request),
+}
+
+/// Work for the task that holds the session.
+pub enum Request {
+    ListPulls,
+    SwitchTo(Target),
+    Refresh,
+    /// Read this check's log before the others.
+    Prefer(CheckId),
+    OpenLog(Box<Check>),
+    /// The words say what the edit does.
+    Mark(MarkEdit, Text),
+    Undo(MarkEdit),
+    Post(Arc<Listing>, String),
+    Rerun(Arc<Listing>, RerunPlan),
+}
