@@ -1,9 +1,10 @@
 //! `checksift scan`
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::args::Scan;
 use super::{Exit, console};
@@ -14,18 +15,23 @@ use crate::store::{Config, Folders};
 
 pub fn run(arguments: &Scan) -> Result<Exit> {
     let patterns = Config::load(&Folders::of_user()?.config)?.patterns;
-    let name = arguments.file.display();
-    let report = if arguments.file.as_os_str() == "-" {
-        scan::scan(io::stdin().lock(), &patterns)
+    let is_piped = arguments.file.as_os_str() == "-";
+    let name = if is_piped { "the input".into() } else { arguments.file.to_string_lossy() };
+    let too_large =
+        || format!("{name} is larger than the limit of 2 GB; scan its end, as in `tail -c 1G FILE | checksift scan -`");
+    let source: Box<dyn Read> = if is_piped {
+        Box::new(io::stdin().lock())
     } else {
         let file = File::open(&arguments.file).with_context(|| format!("could not open {name}"))?;
-        ensure!(
-            file.metadata()?.len() <= LARGEST_LOG,
-            "{name} is larger than the limit of 2 GB; scan its end, as in `tail -c 1G {name} | checksift scan -`"
-        );
-        scan::scan(file, &patterns)
+        ensure!(file.metadata()?.len() <= LARGEST_LOG, too_large());
+        Box::new(file)
     };
-    let report = report.with_context(|| format!("could not read {name}"))?;
+    // A pipe has no size to check beforehand.
+    let mut source = source.take(LARGEST_LOG + 1);
+    // Windows PowerShell saves redirected output as UTF-16.
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(&mut source);
+    let report = scan::scan(text, &patterns).with_context(|| format!("could not read {name}"))?;
+    ensure!(source.limit() > 0, too_large());
     console::print(if arguments.json { console::json(&json::scan(&report))? } else { as_text(&report) })
 }
 

@@ -25,7 +25,8 @@ impl Text {
     }
 
     fn clean(raw: &str, keep_layout: bool) -> Self {
-        if raw.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        // Unlike `all`, a fold has no early exit, and so is vectorised.
+        if raw.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
             return Self(raw.into());
         }
         let mut cleaned = String::with_capacity(raw.len());

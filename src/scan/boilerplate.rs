@@ -5,18 +5,18 @@ use super::patterns::Lazy;
 /// The words of which exit reports and count summaries are made.
 #[rustfmt::skip]
 const WORDS: &[&str] = &[
-    "a", "abort", "aborted", "aborting", "above", "all", "an", "and", "assertions", "at", "bash", "build", "builds",
-    "cases", "check", "checked", "checks", "child", "ci", "cmake", "code", "collect2", "command", "compilation",
-    "complete", "completed", "deselected", "details", "detected", "done", "during", "elifecycle", "encountered", "ended",
-    "err", "error", "errors", "examples", "executed", "execution", "exit", "exitcode", "exited", "exiting", "fail",
-    "failed", "failing", "failure", "failures", "fatal", "file", "files", "filtered", "finished", "flakes", "for",
-    "found", "generated", "h", "had", "has", "have", "ignored", "in", "info", "job", "ld", "lint", "linting", "log",
-    "logs", "m", "measured", "min", "more", "ms", "non", "npm", "occurred", "of", "ok", "one", "or", "out", "output",
-    "overall", "passed", "pending", "please", "problem", "problems", "process", "ran", "rerun", "result", "results",
-    "return", "returned", "run", "runs", "s", "script", "sec", "seconds", "see", "skipped", "skips", "snapshots", "some",
-    "source", "status", "step", "subcommand", "subprocess", "suite", "suites", "summary", "task", "tasks", "test",
-    "tests", "the", "there", "todo", "total", "warning", "warnings", "was", "were", "with", "xfailed",
-    "xpassed", "zero",
+    "a", "abort", "aborted", "aborting", "above", "action", "all", "an", "and", "assertions", "at", "bash", "build",
+    "builds", "cases", "check", "checked", "checks", "child", "ci", "cmake", "code", "collect2", "command",
+    "compilation", "compile", "complete", "completed", "deselected", "details", "detected", "done", "during",
+    "elifecycle", "encountered", "ended", "err", "error", "errors", "examples", "executed", "execution", "exit",
+    "exitcode", "exited", "exiting", "fail", "failed", "failing", "failure", "failures", "fatal", "file", "files",
+    "filtered", "finished", "flakes", "for", "found", "generated", "h", "had", "has", "have", "ignored", "in", "info",
+    "issue", "issues", "job", "ld", "lint", "linting", "log", "logs", "m", "measured", "min", "more", "ms", "non",
+    "npm", "occurred", "of", "ok", "one", "or", "out", "output", "overall", "passed", "pending", "please", "problem",
+    "problems", "process", "ran", "rerun", "result", "results", "return", "returned", "run", "runs", "s", "script",
+    "sec", "seconds", "see", "skipped", "skips", "snapshots", "some", "source", "status", "step", "subcommand",
+    "subprocess", "suite", "suites", "summary", "task", "tasks", "test", "tests", "the", "there", "to", "todo", "total",
+    "unsuccessfully", "warning", "warnings", "was", "were", "with", "xfailed", "xpassed", "zero",
 ];
 
 /// Whether `text` holds only numbers and the words of any failure: `BUILD FAILED in 3s`, `2 errors generated.`

@@ -2,92 +2,39 @@
 
 use std::collections::BTreeMap;
 
+use super::burst::Burst;
 use super::line::Line;
+use super::names::source_file;
 use super::rank::Rank;
+use super::shapes::is_commentary;
+use super::warnings::Warnings;
 use crate::model::{LogLine, Text};
 
 const RECENT_LINES: usize = 8;
 const LINES_BEFORE: usize = 3;
 const LINES_AFTER: usize = 8;
-/// Lines of one rank that are no further apart than this tell one story.
-const BURST_GAP: u64 = 12;
-/// A chain of exceptions has a traceback between each link.
-const CHAIN_GAP: u64 = 40;
 /// make reports a failed recipe this soon after the recipe's last words.
 const RECIPE_GAP: u64 = 4;
-pub const MOST_DIAGNOSTICS: usize = 50;
-const MOST_OTHERS: usize = 6;
-
-/// A run of lines of one rank. The first usually states the cause, and the rest follow from it.
-pub struct Burst {
-    pub rank: Rank,
-    pub first: LogLine,
-    /// The lines before and after `first`.
-    pub context: Vec<LogLine>,
-    /// Later lines with other words, up to one more than can be reported.
-    pub others: Vec<LogLine>,
-    last_line: u64,
-    /// make gave up on a recipe just after it, so it is what stopped the build, however much else went on.
-    failed_recipe: bool,
-}
-
-impl Burst {
-    /// Each such line is a fault of its own, which stands however much output follows it.
-    pub fn is_lasting(&self) -> bool {
-        matches!(self.rank, Rank::Lint | Rank::Diagnostic | Rank::User)
-    }
-
-    /// The further from the step's `end`, the likelier that the step survived it.
-    pub fn score(&self, end: u64) -> i64 {
-        let weight = match self.rank {
-            Rank::Recovery | Rank::Noise | Rank::Warning | Rank::Plain | Rank::Generic => return i64::MIN,
-            Rank::Hint => 14,
-            Rank::Target => 28,
-            Rank::Error => 40,
-            Rank::Specific => 50,
-            Rank::Lint => 60,
-            Rank::Assertion => 64,
-            Rank::Crash => 72,
-            Rank::Fatal => 74,
-            Rank::Diagnostic => 78,
-            Rank::Stated | Rank::User => 200,
-        };
-        let doublings = (1 + end.saturating_sub(self.last_line) / 8).ilog2().min(9);
-        let doubt = if self.failed_recipe {
-            0
-        } else if self.is_lasting() {
-            3
-        } else {
-            5
-        };
-        weight - i64::from(doublings) * doubt
-    }
-
-    fn takes(&self, line: &Line) -> bool {
-        let gap = if self.rank == Rank::Specific { CHAIN_GAP } else { BURST_GAP };
-        self.is_lasting() || self.failed_recipe || line.number - self.last_line <= gap
-    }
-
-    fn extend(&mut self, line: &Line) {
-        self.last_line = self.last_line.max(line.number);
-        let most = if self.is_lasting() { MOST_DIAGNOSTICS + 1 } else { MOST_OTHERS };
-        let is_known = |known: &LogLine| &*known.text == line.text;
-        if self.others.len() < most && !is_known(&self.first) && !self.others.iter().any(is_known) {
-            self.others.push(line.stored());
-        }
-    }
-}
+/// A stack or a diff begins this soon after the line that it belongs to.
+const BODY_GAP: u64 = 5;
+/// A warning this close to the end of a step may be why it failed, if nothing says more than a hint.
+const PARTING_WARNING_GAP: u64 = 10;
 
 #[derive(Default)]
 pub struct Causes {
     /// The latest burst of each rank.
     bursts: BTreeMap<Rank, Burst>,
+    /// The rank of the last line that was more than a hint.
+    latest: Rank,
     /// Lines until every burst has its context.
     context_wanted: usize,
     /// A ring of the last lines, whose buffers are reused.
     recent: [(u64, String); RECENT_LINES],
     lines_seen: usize,
-    last_warning: (u64, String),
+    warnings: Warnings,
+    is_in_traceback: bool,
+    /// The line of ninja's `FAILED:`, while the command's output goes on.
+    failed_command: Option<u64>,
 }
 
 impl Causes {
@@ -99,9 +46,13 @@ impl Causes {
             self.context_wanted -= 1;
             self.add_context(line);
         }
-        if line.rank == Rank::Warning {
-            self.last_warning.0 = line.number;
-            line.text.clone_into(&mut self.last_warning.1);
+        if self.failed_command.is_some() && (line.text.starts_with('[') || line.text.starts_with("ninja: ")) {
+            self.end_command();
+        }
+        if line.rank == Rank::Quoted || (line.rank <= Rank::Plain && line.trimmed.starts_with("at ")) {
+            self.extend_body(line);
+        } else if line.rank == Rank::Warning {
+            self.warnings.read(line);
         } else if line.rank >= Rank::Generic {
             self.look_back(line);
             self.add_candidate(line);
@@ -113,18 +64,59 @@ impl Causes {
         self.lines_seen += 1;
     }
 
+    /// A long stack or diff does not make its heading any older.
+    fn extend_body(&mut self, line: &Line) {
+        let is_heading = |burst: &&mut Burst| line.number.saturating_sub(burst.last_line) <= BODY_GAP;
+        if let Some(burst) = self.bursts.get_mut(&self.latest).filter(is_heading) {
+            burst.last_line = line.number;
+        }
+    }
+
     /// Some lines say that an earlier one mattered more than it seemed to.
     fn look_back(&mut self, line: &Line) {
-        const WARNINGS_FAIL: [&str; 3] =
-            ["warnings treated as errors", "too many warnings", "warnings found and -Werror"];
-        if line.rank == Rank::Generic && line.text.contains("*** [") {
-            if let Some(burst) = self.bursts.values_mut().rfind(|burst| line.number - burst.last_line <= RECIPE_GAP) {
-                burst.failed_recipe = burst.rank > Rank::Generic;
-            }
-        } else if self.last_warning.0 > 0 && WARNINGS_FAIL.iter().any(|words| line.text.contains(words)) {
-            let (number, text) = std::mem::take(&mut self.last_warning);
-            self.add_candidate(&Line::new(number, None, &text).ranked(Rank::Lint));
+        let is_generic = line.rank == Rank::Generic;
+        if is_generic && (line.text.contains("*** [") || line.text.contains(" ERROR: process ")) {
+            self.blame_command(line.number.saturating_sub(RECIPE_GAP), Rank::Hint);
+        } else if is_generic && line.trimmed.starts_with("Traceback (") {
+            // An exception that is raised from another only restates it.
+            let restates = self.last_lines(1).iter().any(|it| it.text.contains("the direct cause"));
+            self.is_in_traceback = !restates;
+        } else if line.rank == Rank::Target && line.text.starts_with("FAILED: ") {
+            self.end_command();
+            self.failed_command = Some(line.number);
+        } else if self.warnings.are_condemned_by(line) {
+            self.raise_warnings(Rank::Lint);
         }
+    }
+
+    /// The build tool has gone on to other things.
+    #[inline]
+    pub fn end_command(&mut self) {
+        // The command itself is on the line after `FAILED:`.
+        if let Some(line) = self.failed_command.take() {
+            self.blame_command(line + 2, Rank::Error);
+        }
+    }
+
+    /// A command that printed from line `start` on has failed. If none of that stood out, its last words get `rank`.
+    fn blame_command(&mut self, start: u64, rank: Rank) {
+        let is_its_own = |burst: &Burst| burst.last_line >= start && burst.rank > Rank::Generic;
+        if !self.bursts.values().any(is_its_own)
+            && let Some(last) = self.last_lines(1).pop()
+            && last.line >= start
+            && last.text.contains(": ")
+            && Rank::of(&last.text) == Rank::Plain
+            && !(is_commentary(&last.text) || last.text.contains(" directory '"))
+        {
+            self.add_candidate(&Line::new(last.line, None, &last.text).ranked(rank));
+        }
+        if let Some(burst) = self.bursts.values_mut().rfind(|burst| is_its_own(burst)) {
+            burst.stopped_build = true;
+        }
+    }
+
+    fn raise_warnings(&mut self, rank: Rank) {
+        std::mem::take(&mut self.warnings).drain(rank, |warning| self.add_candidate(warning));
     }
 
     /// Raises the line before a `--> file:line` pointer, which is how rustc, ruff and others head a diagnostic.
@@ -141,6 +133,14 @@ impl Causes {
         Some((rank, heading))
     }
 
+    /// Raises the line before a message, if it is Biome's ruled heading with the message's place and rule.
+    pub fn raise_ruled_heading(&mut self) {
+        let is_heading = |line: &LogLine| line.text.ends_with('━') && source_file(&line.text).is_some();
+        if let Some(heading) = self.last_lines(1).pop().filter(is_heading) {
+            self.add_candidate(&Line::new(heading.line, None, &heading.text).ranked(Rank::Lint));
+        }
+    }
+
     fn add_context(&mut self, line: &Line) {
         let mut stored = None;
         for burst in self.bursts.values_mut() {
@@ -152,17 +152,19 @@ impl Causes {
     }
 
     fn add_candidate(&mut self, line: &Line) {
-        match self.bursts.get_mut(&line.rank) {
-            Some(burst) if burst.takes(line) => burst.extend(line),
-            _ => {
-                let (rank, first, context) = (line.rank, line.stored(), self.last_lines(LINES_BEFORE));
-                self.bursts.insert(
-                    rank,
-                    Burst { rank, first, context, others: Vec::new(), last_line: line.number, failed_recipe: false },
-                );
-                self.context_wanted = LINES_AFTER;
-            }
+        let ends_traceback = line.rank > Rank::Hint && std::mem::take(&mut self.is_in_traceback);
+        if line.rank > Rank::Hint {
+            self.latest = line.rank;
         }
+        let earlier = match self.bursts.get_mut(&line.rank).filter(|burst| burst.takes(line)) {
+            Some(burst) if !burst.yields_to(line, ends_traceback) => return burst.extend(line),
+            burst => burst.map(|burst| burst.first.clone()),
+        };
+        let mut context = self.last_lines(LINES_BEFORE);
+        context.retain(|it| it.line < line.number);
+        context.extend(earlier);
+        self.bursts.insert(line.rank, Burst { ends_traceback, ..Burst::new(line, context) });
+        self.context_wanted = LINES_AFTER;
     }
 
     fn last_lines(&self, count: usize) -> Vec<LogLine> {
@@ -170,8 +172,19 @@ impl Causes {
         slots.map(|(number, text)| LogLine { line: *number, text: Text::line(text) }).collect()
     }
 
-    /// The bursts, best first, and the step's last lines.
-    pub fn close(self, end: u64) -> (Vec<Burst>, Vec<LogLine>) {
+    /// The bursts, best first, and the last lines of a step that ended at line `end`.
+    pub fn close(mut self, end: u64, has_failed: bool) -> (Vec<Burst>, Vec<LogLine>) {
+        self.end_command();
+        let says_more = |burst: &Burst, warning: u64| {
+            burst.score(end) > 20 || (burst.rank == Rank::Hint && burst.last_line > warning)
+        };
+        if let Some(warning) = has_failed.then(|| self.warnings.last_suspect()).flatten()
+            && end - warning <= PARTING_WARNING_GAP
+            && !self.bursts.values().any(|burst| says_more(burst, warning))
+        {
+            self.bursts.remove(&Rank::Finding);
+            self.raise_warnings(Rank::Finding);
+        }
         let tail = self.last_lines(RECENT_LINES);
         let mut bursts: Vec<_> = self.bursts.into_values().collect();
         bursts.sort_by_key(|burst| std::cmp::Reverse((burst.score(end), burst.rank)));

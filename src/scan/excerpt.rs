@@ -1,6 +1,6 @@
 //! The 20 lines that best show why a job failed.
 
-use super::causes::Burst;
+use super::burst::Burst;
 use crate::model::LogLine;
 
 pub const MOST_LINES: usize = 20;

@@ -76,6 +76,10 @@ impl Gate {
         self.has_own_error = true;
     }
 
+    pub fn only_prints(&self) -> bool {
+        self.script_exits && !self.script_works
+    }
+
     pub fn ran_programs(&self) -> bool {
         self.script_works || self.is_working_action
     }

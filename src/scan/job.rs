@@ -5,7 +5,8 @@ use std::mem;
 use super::ledger::Ledger;
 use super::line::{Line, is_progress, plain_text};
 use super::patterns::Patterns;
-use super::rank::{Rank, Ranker};
+use super::rank::Rank;
+use super::ranker::Ranker;
 use super::runner_line::{RunnerLine, RunnerMarker};
 use super::step::Step;
 use super::verdict::Verdict;
@@ -45,7 +46,12 @@ impl Job {
     }
 
     pub fn read(&mut self, number: u64, bytes: &[u8]) {
-        let (origin, parts) = RunnerLine::parse_with_origin(bytes);
+        let (origin, mut parts) = RunnerLine::parse_with_origin(bytes);
+        // The further lines of an annotation have `gh`'s prefix, but no timestamp.
+        if origin.is_empty() && !self.origin.is_empty() {
+            let rest = parts.body.strip_prefix(&*self.origin).and_then(|rest| rest.strip_prefix(b"\t"));
+            parts.body = rest.unwrap_or(parts.body);
+        }
         if !origin.is_empty() && origin != self.origin {
             self.enter_origin(origin, number);
         }
@@ -113,6 +119,7 @@ impl Job {
         } else {
             match (self.ranker.rank(&line), line.marker) {
                 (Rank::Generic, _) => Rank::Generic,
+                (Rank::Target, Some(RunnerMarker::Error)) if line.text.contains(" exit") => Rank::Target,
                 (rank, Some(RunnerMarker::Error)) if !line.is_blank() => rank.max(Rank::Error),
                 (Rank::Recovery, _) => Rank::Recovery,
                 (_, Some(RunnerMarker::Warning)) => Rank::Warning,

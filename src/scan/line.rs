@@ -96,15 +96,24 @@ fn strip_colour<'a>(mut rest: &[u8], plain: &'a mut Vec<u8>) -> &'a [u8] {
 /// Whether a build tool is only saying what it does next. Most of a large log is such lines.
 #[inline]
 pub fn is_progress(text: &str) -> bool {
-    const VERBS: [&[u8]; 7] =
-        [b"Building ", b"Compiling ", b"Linking ", b"Built target ", b"Generating ", b"Downloaded ", b"Downloading "];
-    let action = match text.as_bytes() {
+    #[rustfmt::skip]
+    const VERBS: [&[u8]; 11] = [
+        b"Building ", b"Compiling ", b"Linking ", b"Built target ", b"Generating ", b"Downloaded ", b"Downloading ",
+        b"CC  ", b"AR  ", b"inflating: ", b"* [new ",
+    ];
+    const IDLE_TASKS: [&[u8]; 4] = [b" UP-TO-DATE", b" NO-SOURCE", b" FROM-CACHE", b" SKIPPED"];
+    let is_action = |text: &[u8]| VERBS.iter().any(|verb| text.starts_with(verb));
+    // wget's ` 1500K .......... .......... 77%`
+    let is_dots =
+        |text: &[u8]| text[text.iter().take_while(|it| it.is_ascii_digit()).count()..].starts_with(b"K .....");
+    match text.as_bytes() {
         [b'[', rest @ ..] => {
             let counter = rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'/' | b'%' | b' ')).count();
-            rest[counter..].strip_prefix(b"] ")
+            rest[counter..].strip_prefix(b"] ").is_some_and(is_action)
         }
-        [b' ', b' ', rest @ ..] => Some(rest.trim_ascii_start()),
-        _ => None,
-    };
-    action.is_some_and(|action| VERBS.iter().any(|verb| action.starts_with(verb)))
+        [b' ', rest @ ..] => is_action(rest.trim_ascii_start()) || is_dots(rest.trim_ascii_start()),
+        text @ [b'1'..=b'9', ..] => is_dots(text),
+        [b'>', b' ', b'T', b'a', b's', b'k', b' ', task @ ..] => IDLE_TASKS.iter().any(|it| task.ends_with(it)),
+        _ => false,
+    }
 }

@@ -22,7 +22,7 @@ pub fn source_file(line: &str) -> Option<&str> {
     );
     static BARE: Lazy = Lazy::new(concat!(
         r#"(?:^|[\s'"(`])((?:[A-Za-z]:[/\\])?[^\s'"`():<>]+\.(?:c|cc|cpp|cxx|cu|h|hpp|hip|cl|ll|mlir|td|s|test|rs|go|pyi?"#,
-        r#"|rb|[cm]?[jt]sx?|java|kt|cs|swift|php|sh|md|rst|json|toml|ya?ml|cmake))(?:$|[\s'"`:,)])"#,
+        r#"|rb|[cm]?[jt]sx?|java|kt|cs|swift|php|sh|md|rst|json|toml|dart|scala|exs?|tf|proto|s?css|vue|lua|zig|ya?ml|cmake))(?:$|[\s'"`:,)])"#,
     ));
     let is_address = |path: &&str| line.contains(&format!("://{}", path.trim_start_matches('/')));
     let found = |pattern: &Lazy| pattern.groups(line).map(|[path]| path).filter(|path| !is_address(path));

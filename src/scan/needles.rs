@@ -12,7 +12,7 @@ pub type Owners = u128;
 pub struct Needles {
     /// One more than the index in `buckets`, or zero.
     slots: Box<[u16; 1 << SLOT_BITS]>,
-    buckets: Vec<Vec<Needle>>,
+    buckets: Vec<Vec<(Opening, Needle)>>,
 }
 
 pub struct Needle {
@@ -21,6 +21,27 @@ pub struct Needle {
     /// The index of its rule.
     pub owner: usize,
     pub is_whole_word: bool,
+}
+
+/// The first eight bytes of a text, folded so that case is lost. Most needles in a bucket fail on these.
+#[derive(Clone, Copy)]
+struct Opening {
+    bytes: u64,
+    mask: u64,
+}
+
+impl Opening {
+    fn of(text: &[u8]) -> Self {
+        let bytes = match text.first_chunk() {
+            Some(chunk) => u64::from_le_bytes(*chunk),
+            None => text.iter().rfold(0, |bytes, byte| bytes << 8 | u64::from(*byte)),
+        };
+        Self { bytes: bytes | 0x2020_2020_2020_2020, mask: u64::MAX >> (8 * (8 - text.len().min(8))) }
+    }
+
+    fn begins(self, other: Self) -> bool {
+        (self.bytes ^ other.bytes) & self.mask == 0
+    }
 }
 
 impl Needle {
@@ -48,7 +69,7 @@ impl Needles {
                 table.buckets.push(Vec::new());
                 *slot = table.buckets.len() as u16;
             }
-            table.buckets[usize::from(*slot) - 1].push(needle);
+            table.buckets[usize::from(*slot) - 1].push((Opening::of(needle.text.as_bytes()), needle));
         }
         table
     }
@@ -73,8 +94,10 @@ impl Needles {
         if joined && rest[0].is_ascii_alphabetic() && !(rest[0].is_ascii_uppercase() && rest[1].is_ascii_lowercase()) {
             return 0;
         }
-        let found = self.buckets[bucket].iter().filter(|needle| needle.is_between(before, rest));
-        found.fold(0, |owners, needle| owners | 1 << needle.owner)
+        let opening = Opening::of(rest);
+        let found =
+            self.buckets[bucket].iter().filter(|(its, needle)| its.begins(opening) && needle.is_between(before, rest));
+        found.fold(0, |owners, (_, needle)| owners | 1 << needle.owner)
     }
 }
 

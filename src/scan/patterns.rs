@@ -3,6 +3,11 @@
 use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::Input;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::util::pool::Pool;
+use regex_automata::util::syntax;
 
 const MOST_USER_PATTERNS: usize = 100;
 const MOST_COMPILED_BYTES: usize = 1 << 20;
@@ -58,6 +63,30 @@ pub(super) struct Lazy {
     source: &'static str,
     regex: OnceLock<Regex>,
     anchored: OnceLock<Regex>,
+    matcher: OnceLock<Box<Matcher>>,
+}
+
+/// Says only whether there is a match, for which it needs a fraction of what a `Regex` builds.
+struct Matcher {
+    automaton: DFA,
+    caches: Pool<Cache, Box<dyn Fn() -> Cache + Send + Sync>>,
+}
+
+impl Matcher {
+    fn new(source: &str) -> Self {
+        let automaton = DFA::builder()
+            .syntax(syntax::Config::new().unicode(false).utf8(false))
+            .thompson(thompson::Config::new().utf8(false).which_captures(WhichCaptures::None))
+            .build(source)
+            .expect("a built-in pattern is valid");
+        let shared = automaton.clone();
+        Self { automaton, caches: Pool::new(Box::new(move || shared.create_cache())) }
+    }
+
+    fn is_match(&self, text: &str) -> bool {
+        // A search fails only on a quit byte or past a limit on clearing the cache, and neither is set.
+        matches!(self.automaton.try_search_fwd(&mut self.caches.get(), &Input::new(text).earliest(true)), Ok(Some(_)))
+    }
 }
 
 fn compile(source: &str) -> Regex {
@@ -66,7 +95,7 @@ fn compile(source: &str) -> Regex {
 
 impl Lazy {
     pub const fn new(source: &'static str) -> Self {
-        Self { source, regex: OnceLock::new(), anchored: OnceLock::new() }
+        Self { source, regex: OnceLock::new(), anchored: OnceLock::new(), matcher: OnceLock::new() }
     }
 
     /// For finding where a match begins.
@@ -80,7 +109,7 @@ impl Lazy {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.source.is_empty() || self.anchored().is_match(text.as_bytes())
+        self.source.is_empty() || self.matcher.get_or_init(|| Box::new(Matcher::new(self.source))).is_match(text)
     }
 
     /// The first `N` groups; one that took no part in the match is empty.

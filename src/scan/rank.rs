@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use super::boilerplate::is_stock_phrase;
-use super::line::{Line, is_progress, plain_text};
+use super::line::{is_progress, plain_text};
 use super::needles::{Needle, Needles, Owners};
 use super::patterns::Lazy;
-use super::rules::{RULES, Rule, Test};
+use super::rules::{QUOTATION, RULES, Rule, Test};
+use super::shapes::{is_command, is_information, is_listing, is_quotation};
 use super::wrappers::without_wrapper;
 
 /// From worst to best.
@@ -14,6 +15,8 @@ use super::wrappers::without_wrapper;
 pub enum Rank {
     /// Says that earlier trouble was overcome, or is about to be tried again.
     Recovery,
+    /// The inside of a diff.
+    Quoted,
     /// Has the words of an error without being one: a stack frame, a passing test, quoted source.
     Noise,
     Warning,
@@ -25,6 +28,8 @@ pub enum Rank {
     Hint,
     /// Says what failed, but not why.
     Target,
+    /// Points at a place in a file, without calling that an error.
+    Finding,
     /// Calls itself an error.
     Error,
     /// A known kind of cause: an exception, a missing command or package, a network fault.
@@ -61,8 +66,11 @@ static NEEDLES: LazyLock<Needles> = LazyLock::new(|| {
     }))
 });
 
-fn rule_for(text: &str) -> Option<&'static Rule> {
+pub fn rule_for(text: &str) -> Option<&'static Rule> {
     let text = text.trim_ascii();
+    if is_command(text) {
+        return None;
+    }
     let mut owners = NEEDLES.owners(text.as_bytes());
     while owners != 0 {
         let rule = &RULES[owners.trailing_zeros() as usize];
@@ -72,57 +80,34 @@ fn rule_for(text: &str) -> Option<&'static Rule> {
             Test::WholeWord => true,
         };
         if is_match {
-            return Some(rule);
+            let is_quoted = match rule.rank {
+                Rank::Hint => is_listing(text) || is_quotation(text) || is_information(text),
+                Rank::Target | Rank::Error | Rank::Specific => is_listing(text) || is_quotation(text),
+                rank => rank > Rank::Specific && is_listing(text),
+            };
+            return Some(if is_quoted { &QUOTATION } else { rule });
         }
         owners &= owners - 1;
     }
     None
 }
 
-/// Ranks lines in order, so that a heading such as `CMake Error at x:` can pass its rank to the message below it.
-#[derive(Default)]
-pub struct Ranker {
-    announced: Option<Rank>,
-    /// The indentation of an open Python traceback, to which its exception returns.
-    traceback: Option<usize>,
-}
-
-impl Ranker {
-    pub fn rank(&mut self, line: &Line) -> Rank {
-        if line.is_blank() {
-            return Rank::Plain;
-        }
-        let announced = self.announced.take();
-        let is_exception = self.traceback.take_if(|indent| line.indent() <= *indent).is_some();
-        match rule_for(line.trimmed) {
-            Some(rule) if rule.is_heading => {
-                self.announced = Some(rule.rank.max(announced.unwrap_or_default()));
-                Rank::Target
-            }
-            Some(rule) if rule.rank == Rank::Generic => {
-                self.traceback = line.trimmed.starts_with("Traceback (").then(|| line.indent());
-                Rank::Generic
-            }
-            rule => match rule.map_or(Rank::Plain, |rule| rule.rank) {
-                Rank::Plain | Rank::Hint | Rank::Error if is_exception => Rank::Specific,
-                rank => rank.max(announced.unwrap_or(Rank::Recovery)),
-            },
-        }
-    }
-}
-
 /// Whether any failed job might print `line`, so that it identifies nothing.
 pub fn is_generic(line: &str) -> bool {
-    /// Worth reporting, but one bare signal is not the same failure as another.
-    static BARE_SIGNAL: Lazy = Lazy::new(
+    /// Worth reporting, but two jobs that print one of these need not have the same fault.
+    static VAGUE: Lazy = Lazy::new(concat!(
         r"^(Segmentation fault|Aborted|Abort trap|Bus error|Illegal instruction|Killed|Terminated)(: \d+)?( +\(core dumped\))?$",
-    );
+        r"|files were modified by this hook|[Tt]he following [\w ]*:$",
+    ));
+    /// Passes on the failure of another program.
+    static HEARSAY: Lazy = Lazy::new(r"\bexit|[Cc]ommand failed|ERR_PNPM_RECURSIVE|failure occurred|Compilation error");
     let line = line.trim();
     let line = line.strip_prefix("##[error]").unwrap_or(line);
     match Rank::of(line) {
         Rank::Generic => true,
-        Rank::Crash => BARE_SIGNAL.is_match(line),
-        _ => is_stock_phrase(line),
+        Rank::Target => HEARSAY.is_match(line),
+        Rank::Plain => is_stock_phrase(line),
+        _ => VAGUE.is_match(line) || is_stock_phrase(line),
     }
 }
 
@@ -167,6 +152,10 @@ mod tests {
             "Segmentation fault (core dumped)",
             "The process '/usr/bin/git' failed with exit code 128",
             "# error: command failed with exit status: 1",
+            "error: Recipe `docs` failed on line 4 with exit code 1",
+            "- files were modified by this hook",
+            "Formatting violations found in the following files:",
+            "Scanned 9 pages and found 2 errors",
         ];
         assert_eq!(lines.into_iter().filter(|line| !is_generic(line)).collect::<Vec<_>>(), [""; 0]);
     }

@@ -3,6 +3,7 @@
 use super::boilerplate::is_stock_phrase;
 use super::patterns::Lazy;
 use super::rank::Rank::{self, *};
+use super::shapes::{is_passing_test, is_warning};
 
 pub struct Rule {
     pub rank: Rank,
@@ -34,53 +35,31 @@ const fn custom(rank: Rank, needles: &'static str, test: Test) -> Rule {
     Rule { rank, needles, test, is_heading: false }
 }
 
-/// `a.c:3:1: warning: ...`, `[WARNING] ...` or `npm warn ...`; but not a sanitizer's report.
-fn is_warning(text: &str) -> bool {
-    let is_level = |word: &str| {
-        let level = word.trim_matches(['[', ']', '(', ')', ':']);
-        matches!(level, "warning" | "warn" | "WARNING" | "WARN" | "note" | "remark" | "DEBUG" | "Warning")
-    };
-    let mut words = text.split_ascii_whitespace().take(3).take_while(|word| !word.eq_ignore_ascii_case("error:"));
-    words.any(is_level) && !text.contains("Sanitizer: ") && !text.starts_with("[warn] ")
-}
-
-/// A stack frame, quoted source, a traced command or an archive's listing.
-fn is_quotation(text: &str) -> bool {
-    #[rustfmt::skip]
-    const OPENINGS: [&str; 20] = [
-        "+ ", "++ ", "at ", "File \"", "raise ", "except ", "if ", "def ", "return ", "throw ", "import ", "from ", "// ",
-        "copying ", "adding ", "creating ", "inflating: ", "Collecting ", "Requirement already", "| ",
-    ];
-    let unnumbered = text.trim_start_matches(|it: char| it.is_ascii_digit() || matches!(it, '>' | ' '));
-    let is_frame = text
-        .strip_prefix('#')
-        .is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()) && rest.contains(" 0x"));
-    is_frame || OPENINGS.iter().any(|opening| unnumbered.starts_with(opening))
-}
+/// What stands in for a rule whose words turn out to be quoted.
+pub static QUOTATION: Rule = rule(Noise, "", "");
 
 #[rustfmt::skip]
-pub static RULES: [Rule; 52] = [
+pub static RULES: [Rule; 65] = [
     // Lines that only mention trouble.
     rule(Noise,
         "-- Performing Test|-- Looking for|-- Check for|-- Detecting|(ignored)|conftest.c|CMakeTmp|CMakeScratch\
         |(non-fatal)|CPack: - |-- Installing|-- Up-to-date", ""),
     rule(Noise, "-- Could NOT find|checking ", r"^(-- Could NOT|checking )"),
+    rule(Noise, "Unable to find image", r" locally$"),
     rule(Noise, "echo |printf ", r"^(\++ |\$ |(echo|printf) )|\|\| +(\{ )?echo "),
-    rule(Noise,
+    custom(Noise,
         "... ok|PASS |PASS:|PASSED|XFAIL|SKIPPED|OK ]|RUN      ]|=== RUN|✓ |✔ |√ ",
-        concat!(
-            r"\.\.\. ok$|^(\[gw\d+\] .{0,8})?(--- )?(PASS|PASSED|XFAIL|SKIPPED)\b|^\[ +(OK|RUN) +\]|^=== RUN|^(✓|✔",
-            r"|√) |::\S+ (PASSED|XFAIL|SKIPPED)|Test +#\d+: .* Passed | (PASSED|SKIPPED)$",
-        )),
-    rule(Recovery,
+                Test::Function(is_passing_test)),
+rule(Recovery,
         "retrying|will retry|trying again|before trying|tries remaining|Download complete|Successfully \
         |BUILD SUCCESS",
         r"(?i)retrying|will retry|trying again|tries remaining|^Download complete|^Successfully |BUILD SUCCESS"),
     rule(Fatal, "out of disk space", r"^You are running out"),
+    rule(Crash, "DATA RACE", r"^WARNING: DATA RACE"),
     custom(Warning, "warn|note:|remark:|DEBUG", Test::Function(is_warning)),
 
     // Lines that any failed job prints.
-    custom(Generic, "fail|error|problem|exit|returned|non-zero", Test::Function(is_stock_phrase)),
+    custom(Generic, "fail|error|problem|issue|exit|returned|non-zero", Test::Function(is_stock_phrase)),
     rule(Generic,
         "exit code|exit status|exited with|exit value",
         concat!(
@@ -114,7 +93,7 @@ pub static RULES: [Rule; 52] = [
         |There were failing tests|Some errors have detailed|completed with errors|Build failed with an exception\
         |Build completed with|tests, listed below|test, listed below|Compilation failed; see\
         |Error is not recoverable|Child returned status|RPM build errors|Output from these tests|--rerun-failed\
-        |Error: Process completed", ""),
+        |Error: Process completed|Code style issues found|warnings in strict mode|Build did NOT complete|Some errors were emitted|See full trace", ""),
     rule(Generic,
         "npm err",
         concat!(
@@ -131,13 +110,16 @@ pub static RULES: [Rule; 52] = [
     // Crashes.
     rule(Noise, "SUMMARY: ", r"^SUMMARY: \w+Sanitizer: \d+ byte"),
     rule(Crash, "Sanitizer:|runtime error:", r"(ERROR|WARNING|SUMMARY): \w+Sanitizer:|:\d+: runtime error:"),
+    rule(Crash,
+        "Invalid read|Invalid write|Invalid free|uninitialised|definitely lost in",
+        r"^=+(\d+=+)? [\w,]"),
     rule(Crash, "Assertion ", r"Assertion [`'].*' failed|^Assertion failed: .*(function|file) "),
     heading(Crash, "terminate called after", ""),
     rule(Crash,
         "Segmentation fault|core dumped|Abort trap|Bus error|Illegal instruction|Fatal Python error|LLVM ERROR\
         |UNREACHABLE executed|stack smashing|double free or|libc++abi: terminating|has overflowed its stack\
         |Windows fatal exception|internal compiler error|Test host process crashed|forked VM terminated\
-        |heap out of memory|Killed signal|Fatal glibc error|Exception: SegFault", ""),
+        |Memory access fault by GPU|device-side assert|heap out of memory|Killed signal|Fatal glibc error|Exception: SegFault", ""),
     rule(Crash,
         "panic: |fatal error: |Killed|Aborted|signal",
         concat!(
@@ -152,6 +134,7 @@ pub static RULES: [Rule; 52] = [
         concat!(
             r"(\.[\w+]+|Makefile|>):\d+(:\d+)?:? (- )?(fatal )?[Ee]rror\b|\(\d+(,\d+)*\) ?: (fatal ",
             r"|catastrophic )?error\b|\berror (C|CS|LNK|TS|FS|NU|NETSDK)\d{4}|^error\[E\d+\]",
+            r"|^Type error: |^\[error\] \S+\.\w+:\d+:\d+|Compiler Error \(|^error (•|-) .*:\d+:\d+|^\*\* \(CompileError\) \S+\d",
             r"|^\[ERROR\] \S+:\[\d+,\d+\]|^(ptxas|nvlink) .*error",
         )),
     rule(Diagnostic,
@@ -182,60 +165,75 @@ pub static RULES: [Rule; 52] = [
     rule(Lint, ".py:|.pyi:|.rb:|.ipynb:", r"^\S+:\d+:\d+: ([A-Z]+\d{3,4}:? |[CWEF]: )"),
     rule(Lint, "error", r"^\d+:\d+ +error |^\S+:\d+(:\d+)?: \[error\]|^\[ERROR\] \S+\.\w+:\[?\d+"),
     rule(Lint,
-        "would reformat|Diff in |Code style issues|Formatting violations|format violations|Imports are incorrectly\
+        "would reformat|Diff in |Formatting violations|format violations|Imports are incorrectly\
         |>>> Lint for|is not formatted|not properly formatted|needs formatting|files were modified by this hook\
         |would have printed", ""),
     rule(Lint, "^-- SC| ==> |(error):|(warning):", r"\bSC\d{4}\b|^\S+:\d+: \S+ ==> "),
+    rule(Lint, "[warn] ", r"^\[warn\] \S+\.\w+$"),
+    rule(Lint, "✖  ", r"^\d+:\d+ +✖"),
     rule(Lint, "MD00|MD01|MD02|MD03|MD04|MD05", r"^\S+:\d+(:\d+)? (error )?MD\d{3}"),
 
     // Other known causes.
     heading(Error, "What went wrong:", ""),
     heading(Specific, "Error Message:", r":$"),
     rule(Error, "Execution failed for task", ""),
-    rule(Target, "> Task ", r" FAILED$"),
-    rule(Specific, "fail|error|could not|cannot", r"^> [A-Z]"),
+    custom(Target, "FAILED", Test::Function(|text| text.starts_with("> Task ") && text.ends_with(" FAILED"))),
+    rule(Target, "failure occurred while|Compilation error", r"^> A failure|^(> |== )?Compilation error"),
+    rule(Specific, "fail|error|could not|cannot|missing|not found|invalid|unable|violation", r"^> [A-Z]"),
+    rule(Specific, "error MSB", r"error MSB(1|4|80[0-5]|36)"),
     rule(Target,
         "CalledProcessError|Command failed|failed to run custom build|Failed building wheel|Failed to build\
         |error MSB|failed with exit|exited with|Bad exit status|returned non-zero|not run successfully\
-        |script returned exit", ""),
+        |script returned exit|ERR_PNPM_RECURSIVE|failed to push some refs|Unable to build", ""),
+    rule(Target, "exit code|exit status|exited (", r"(?i)fail.*(exit (code|status):? |exited \()\d+\W*$"),
     rule(Specific,
         "command not found|is not recognized as|: not found|unbound variable|syntax error|Permission denied\
         |No module named|Cannot find module|Module not found|No matching distribution|Could not find a version\
         |Unable to locate package|unmet dependencies|nothing provides|No match for argument|Could not resolve\
         |failed to select a version|Failed to execute goal|out of memory|ERESOLVE|ERR_PNPM|manifest unknown\
         |No solution found|CONFLICT (|No tests found|No matching package|is needed by|FAILED at |unpackaged) file\
-        |Bad credentials|not accessible by integration", ""),
+        |Bad credentials|not accessible by integration|error while loading shared|no installation candidate|[rejected]\
+        |[remote rejected]|conflicting dependencies|Authentication failed\
+        |Authentication error", ""),
+    rule(Specific,
+        "lock file|lockfile|.lock |go.sum",
+        r"out of date|outdated|needs to be updated|would have been modified|changed significantly|in sync|missing go\.sum"),
+    rule(Specific, "coverage", r"(?i)(threshold|required|minimum).*(not met|not reached)|does not meet|less than fail"),
     rule(Specific,
         "Bad Gateway|Service Unavailable|Gateway Time|Too Many Requests|toomanyrequests|rate limit exceeded\
         |failure in name resolution|Temporary failure resolving|no such host|ENOTFOUND|EAI_AGAIN|ECONNRESET\
         |ETIMEDOUT|TLS handshake timeout|curl: (|Failed to download action|Failed to resolve action", ""),
     rule(Specific,
-        "Error|Exception",
+        "Error|Exception|NotFound|Invalid|[cause]",
         concat!(
-            r#"^(E +|Caused by: |Uncaught |Unhandled exception\. |Exception in thread ".*" )?([\w$]+(\."#,
+            r"^\[cause\]: |^\*\* \([\w.]+Error\) |^[A-Z]\w*(::[A-Z]\w*)+: \S|\.rb:\d+:in .* \([\w:]+\)$|",
+            r#"^(E +|Caused by: |---> |Uncaught |Unhandled exception\. |Exception in thread ".*" )?([\w$]+(\."#,
             r#"|::))*([A-Z]\w*Error|\w*Exception)( \[\w+\])?: \S"#,
         )),
 
     // Anything else that calls itself an error.
-    custom(Noise,
-        "error|fail|exception|fatal|assert|abort|timeout|invalid|missing|cannot|expected",
-        Test::Function(is_quotation)),
+    rule(Generic,
+        "error|problem|issue|failure|violation|offense",
+        r"(^|[ (])\d+ (error|problem|issue|failure|violation|offense)s?\b[^:]*$"),
+    rule(Error, "[ERROR]", r"^\W+\[ERROR\] "),
     rule(Target,
-        "FAIL|not ok|✕ |✗ |✘ |● |❌ ",
+        "FAIL|not ok|✕ |✗ |✘ |✖ |● |❌ | [E]",
         concat!(
-            r"^(\[ +|--- |=== )?(FAIL|FAILED)\b|^not ok |^Failed \S+ \[|^(✕|✗|✘|●|❌)|(\.\.\.|\*\*\*) ?Failed",
+            r"^(\[ +|--- |=== )?(FAIL|FAILED)\b|^not ok |^Failed \S+ \[|^(✕|✗|✘|✖|●|❌)| \[E\]$|(\.\.\.|\*\*\*) ?Failed",
             r"| FAILED( \[.*\]| in .*)?$|\.\.\. FAIL$|<<< FAIL",
         )),
     rule(Error,
         "error|fatal|ERR!|CRITICAL|FAILURE",
         concat!(
             r"\b([Ee]rror|[Ff]atal)( ?[\[(][\w /.-]+[\])])?:( |$)|(^|: |\[)([Ee]rror|[Ff]atal)[ \]]|\b(ERROR|FATAL",
-            r"|CRITICAL|FAILURE)[ :\]]|ERR! ",
+            r#"|CRITICAL|FAILURE)[ :\]]|ERR! |level"?[=:]"?(error|fatal)|^[EF]\d{4} \d|^An error occurred"#,
         )),
     rule(Error,
         "No such file or directory|timed out|Unable to |Failed to |Could not |Couldn't |Cannot ",
-        r"No such file|^(\S+: )?(Unable to|Failed to|Could not|Couldn't|Cannot|Timed out) "),
-    rule(Target, "diff --git|modified:  |[warn] ", r"^(diff --git|modified:|\[warn\] )"),
+        r"No such file|^(\S+ ?: )?(Unable to|Failed to|Could not|Couldn't|Cannot|Timed out) "),
+    rule(Finding, "diff --git|+++ |modified:  ", r"^(diff --git |\+\+\+ \S*[./]\S*($|\t| +\(| +\d{4}-)|modified:)"),
+    rule(Target, "[warn] |would be reformatted", ""),
+    rule(Noise, "error|fail", r"^[A-Za-z ]+  +0$"),
     rule(Noise, " 0 fail| 0 error|no error|failed: 0|failures: 0|errors: 0|failed=0", ""),
     custom(Hint,
         "fail|fails|failed|failure|failing|error|errors|fatal|exception|cannot|can't|could not|unable to|not found\
@@ -243,6 +241,7 @@ pub static RULES: [Rule; 52] = [
         |unknown|unrecognized|does not|doesn't|do not match|out of date|not up to date|outdated|too many warnings\
         |violation|violations|forbidden|must|please run|exceeds|exceeded|differ|differs|aborting|vulnerabilities\
         |broken|not allowed|rejected|illegal|incompatible|conflict|undefined|unresolved|incorrect|wrong|too large\
-        |too long|not met|is required|no such",
+        |too long|not met|is required|no such|not valid|not set|not supported|not available|not installed|not permitted\
+        |already exists|nothing to commit|vulnerability|may not|unauthorized|uncommitted|is empty",
         Test::WholeWord),
 ];

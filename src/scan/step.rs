@@ -3,7 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 
-use super::causes::{Burst, Causes};
+use super::burst::Burst;
+use super::causes::Causes;
 use super::gate::Gate;
 use super::infrastructure::Trail;
 use super::ledger::{Ledger, TestId};
@@ -11,6 +12,7 @@ use super::line::Line;
 use super::patterns::Lazy;
 use super::rank::Rank;
 use super::runner_line::RunnerMarker;
+use super::shapes::is_finding;
 use super::tools::{Claim, Toolbox};
 use crate::model::{LogLine, Text};
 
@@ -84,6 +86,7 @@ impl Step {
     pub fn read_progress(&mut self, number: u64) {
         self.last_line = number;
         self.trail.clear();
+        self.causes.end_command();
         self.gate.note_work();
     }
 
@@ -99,6 +102,9 @@ impl Step {
             {
                 self.stray.get_or_insert(heading);
             }
+            if line.trimmed.starts_with(['✖', '×']) {
+                self.causes.raise_ruled_heading();
+            }
             if line.rank >= Rank::Lint && line.rank != Rank::Assertion {
                 self.stray.get_or_insert_with(|| line.stored());
             }
@@ -106,7 +112,8 @@ impl Step {
                 self.parting_error = Some(line.stored());
             }
             self.trail.read(line);
-            self.causes.read(line);
+            let is_finding = matches!(line.rank, Rank::Plain | Rank::Hint) && is_finding(line.trimmed);
+            self.causes.read(&if is_finding { line.ranked(Rank::Finding) } else { *line });
         } else {
             self.parting_error = None;
             self.test_crashed |= line.rank == Rank::Crash;
@@ -159,7 +166,7 @@ impl Step {
     pub fn close(mut self, ledger: &mut Ledger, is_cut_off: bool) -> Outcome {
         // A test that was running when the runner stopped the step has not failed.
         self.tools.finish(ledger, is_cut_off || self.ending == Ending::Interrupted);
-        let (bursts, tail) = self.causes.close(self.last_line);
+        let (bursts, tail) = self.causes.close(self.last_line, self.ending == Ending::Failed);
         Outcome {
             title: self.title,
             header: self.header.finish(),
@@ -197,6 +204,13 @@ impl Outcome {
             r"|notify|comment|clean-?up|teardown|^Run (cat|tail|ls|rm|cp|mv|tar|zip|find|kill|docker( compose)? (logs|stop|rm|down|cp)) ",
         ));
         !self.has_failing_tests && TITLE.is_match(&self.title)
+    }
+
+    /// Whether this step does nothing but say that tests have failed.
+    pub fn only_speaks_of_tests(&self) -> bool {
+        let says_so =
+            |line: &LogLine| ["test", "fail"].iter().all(|word| line.text.to_ascii_lowercase().contains(word));
+        self.gate.only_prints() && self.tail.iter().any(says_so)
     }
 
     /// The fault of the infrastructure that ended this step, unless it also shows a fault of the code.

@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::boilerplate::is_formula;
-use super::causes::{Burst, MOST_DIAGNOSTICS};
+use super::burst::{Burst, MOST_DIAGNOSTICS};
 use super::excerpt::{Excerpt, MOST_LINES};
 use super::ledger::{Entry, Ledger};
 use super::line::unindented;
 use super::names::source_file;
-use super::patterns::Lazy;
 use super::rank::{Rank, is_generic};
+use super::shapes::{is_commentary, is_listing, is_quotation};
 use super::signature::signature;
 use super::step::{Ending, Outcome};
 use crate::model::{Leftover, LogLine, LogReport};
@@ -44,7 +44,9 @@ impl Verdict {
             return self.failed.push(step);
         }
         self.job_worked |= self.failed.is_empty() && step.gate.ran_programs();
-        let interest = |step: &Outcome| (step.has_failing_tests, step.ending, step.score());
+        let interest = |step: &Outcome| {
+            (step.has_failing_tests, step.ending, step.score() >= 0 && !step.is_aftermath(), step.score())
+        };
         if !step.tail.is_empty() && self.quiet.as_ref().is_none_or(|quiet| interest(&step) >= interest(quiet)) {
             self.quiet = Some(step);
         }
@@ -57,6 +59,8 @@ impl Verdict {
         let is_telling = |step: &Outcome| {
             step.has_failing_tests || ((step.score() >= 0 || last_words(step).is_some()) && !step.is_aftermath())
         };
+        let tests_failed_quietly = self.quiet.as_ref().is_some_and(|step| step.has_failing_tests);
+        let is_telling = |step: &Outcome| is_telling(step) && !(tests_failed_quietly && step.only_speaks_of_tests());
         let looks_back = !steps.iter().any(|step| is_telling(step) || step.ending == Ending::Interrupted);
         if looks_back {
             let is_suspect = |step: &Outcome| {
@@ -101,8 +105,11 @@ fn main_step(steps: &[Outcome]) -> Option<&Outcome> {
         return Some(only);
     }
     let working = || steps.iter().filter(|step| !step.is_aftermath());
+    // A step that runs no program may be passing on what an earlier one found.
+    let has_findings = working().any(|step| step.rank() >= Rank::Lint);
+    let least_rank = |step: &Outcome| if has_findings && step.gate.only_prints() { Rank::Lint } else { Rank::Error };
     (steps.iter().find(|step| step.has_failing_tests))
-        .or_else(|| working().rfind(|step| step.rank() >= Rank::Error))
+        .or_else(|| working().rfind(|step| step.rank() >= least_rank(step)))
         .or_else(|| working().max_by_key(|step| step.score()))
         .or(steps.first())
 }
@@ -130,7 +137,7 @@ fn describe_error(step: &Outcome, report: &mut LogReport) {
     excerpt.add_step(&step.bursts, &step.tail);
     report.error = error.map(unindented);
     report.excerpt = excerpt.into_lines();
-    if let Some(best) = best.filter(|best| best.rank >= Rank::Error) {
+    if let Some(best) = best.filter(|best| best.rank >= Rank::Finding) {
         list_further_errors(best, report);
     }
 }
@@ -140,16 +147,19 @@ fn describe_error(step: &Outcome, report: &mut LogReport) {
 fn last_words(step: &Outcome) -> Option<&LogLine> {
     const WEAK_SCORE: i64 = 20;
     const MOST_LINES_AFTER: u64 = 8;
-    static NARRATION: Lazy = Lazy::new(r"^\W*(\w+ing|[Dd]one|Finished|Completed|Run|real|user|sys)\b|\.\.\.$");
-    if step.ending != Ending::Failed || step.score() >= WEAK_SCORE {
+    const FADED_SCORE: i64 = 5;
+    let telling = step.bursts.iter().find(|burst| burst.rank > Rank::Target || !is_generic(&burst.first.text));
+    let score = telling.map_or(i64::MIN, |burst| burst.score(*step.lines.end()));
+    if step.ending != Ending::Failed || score >= WEAK_SCORE {
         return None;
     }
-    let line = step.tail.iter().rfind(|line| !is_generic(&line.text))?;
+    let is_aside = |text: &str| is_generic(text) || is_commentary(text) || is_listing(text) || is_quotation(text);
+    let line = step.tail.iter().rfind(|line| !is_aside(line.text.trim()))?;
     let text = line.text.trim();
     let is_sentence = text.contains(": ") || text.matches(' ').count() > 1;
-    let is_statement = source_file(text).is_some() || (is_sentence && step.score() < 0);
+    let is_statement = if is_sentence { score < FADED_SCORE } else { source_file(text).is_some() };
     let is_last = step.lines.end() - line.line <= MOST_LINES_AFTER && Rank::of(text) == Rank::Plain;
-    (is_last && is_statement && !NARRATION.is_match(text)).then_some(line)
+    (is_last && is_statement).then_some(line)
 }
 
 fn list_further_errors(burst: &Burst, report: &mut LogReport) {
@@ -177,7 +187,8 @@ fn describe_tests(entries: Vec<Entry>, step: &Outcome, report: &mut LogReport) {
     let error = first
         .error
         .as_ref()
-        .filter(|error| is_explained && !is_formula(&error.text) && !is_generic(&error.text))
+        .filter(|error| is_explained && !is_formula(&error.text))
+        .filter(|error| !is_generic(&error.text) || Rank::of(&error.text) == Rank::Target)
         .unwrap_or(&reports[0]);
     let mut excerpt = Excerpt::default();
     excerpt.add(first.excerpt.iter().filter(|line| line.line == error.line).chain([error, &reports[0]]), 2);

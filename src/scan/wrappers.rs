@@ -6,6 +6,10 @@ pub fn without_wrapper(text: &str) -> &str {
     let inner = match text.as_bytes() {
         [b'#', b'0'..=b'9', ..] => after_buildkit(text),
         [b'[', b'2', _, _, _, b'-', _, _, b'-', _, _, b'T', ..] => text.split_once("Z] ").map(|(_, inner)| inner),
+        [b'2', _, _, _, b'-', _, _, b'-', _, _, b'T', ..] => {
+            Some(first_word(text)).filter(|(time, _)| time.ends_with('Z')).map(|(_, inner)| inner)
+        }
+        [b'[', b'0'..=b'2', _, b':', _, _, b':', _, _, b']', ..] => Some(first_word(text).1),
         [b'[', b'A'..=b'z', ..] => after_act(text),
         [b'D', b'E', b'B', b'U', b'G', b' ', ..] => after_mock(text),
         [b'a'..=b'z' | b'@', ..] => after_task(text),
@@ -62,8 +66,16 @@ mod tests {
 
     #[test]
     fn prefixes_go_and_indentation_stays() {
-        let prefixes =
-            ["#7 1.25 ", "[CI/linux]   | ", "DEBUG util.py:44:  ", "@a/web:test:unit: ", "apps/web test: ", "db-1  | "];
+        let prefixes = [
+            "#7 1.25 ",
+            "[CI/linux]   | ",
+            "DEBUG util.py:44:  ",
+            "@a/web:test:unit: ",
+            "apps/web test: ",
+            "db-1  | ",
+            "[08:38:45]: ",
+            "2026-01-02T03:04:05.6Z ",
+        ];
         for prefix in prefixes {
             assert_eq!(without_wrapper(&format!("{prefix}  output")), "  output");
         }

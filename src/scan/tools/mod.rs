@@ -119,7 +119,7 @@ fn count_after(text: &str, word: &str) -> Option<u64> {
 }
 
 /// Splits `12: rest` at `separator`, if a number comes first.
-fn after_number<'a>(text: &'a str, separator: &str) -> Option<(u32, &'a str)> {
+pub fn after_number<'a>(text: &'a str, separator: &str) -> Option<(u32, &'a str)> {
     let (number, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     let rest = rest.strip_prefix(separator)?;
     Some((number.parse().ok()?, rest))

@@ -6,10 +6,11 @@ use crate::scan::ledger::Ledger;
 use crate::scan::line::Line;
 use crate::scan::patterns::Lazy;
 use crate::scan::rank::Rank;
+use crate::scan::runner_line::RunnerMarker;
 
 /// A literal that the line must hold, and a pattern with the test's name and, if it is there, the reason.
 #[rustfmt::skip]
-static FORMS: [(&str, Lazy); 12] = [
+static FORMS: [(&str, Lazy); 15] = [
     // Automake
     ("FAIL: ", Lazy::new(r"^FAIL: (\S+)$")),
     // Meson
@@ -31,6 +32,11 @@ static FORMS: [(&str, Lazy); 12] = [
     ("*** FAILED ***", Lazy::new(r"^(?:\[info\] +)?- (.+) \*\*\* FAILED \*\*\*")),
     // Bun
     ("(fail) ", Lazy::new(r"^\(fail\) (.+?)(?: \[[\d.]+m?s\])?$")),
+    // Karma
+    (") ", Lazy::new(r"^(?:Chrome|Chromium|Headless|Firefox|Safari|Edge)[\w .]*\([^)]*\) (.+) FAILED$")),
+    // Dart and Flutter, and their reporter for Actions
+    (" [E]", Lazy::new(r"^\d\d:\d\d \+\d+(?: ~\d+)? -\d+: (.+) \[E\]$")),
+    (" (failed)", Lazy::new(r"^❌ (.+) \(failed\)$")),
     // Deno
     (" ... FAILED (", Lazy::new(r"^(.+) \.\.\. FAILED \(\d+m?s\)$")),
 ];
@@ -40,7 +46,7 @@ pub struct OneLine(Run);
 
 impl Tool for OneLine {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
-        if line.rank < Rank::Hint {
+        if line.rank < Rank::Hint && line.marker != Some(RunnerMarker::Group) {
             return Claim::None;
         }
         let mut forms = FORMS.iter().filter(|(literal, _)| line.text.contains(literal));

@@ -58,7 +58,10 @@ impl Tool for Libtest {
 
 impl Libtest {
     fn read_progress(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
-        let started = line.trimmed.strip_prefix("test ").and_then(|rest| rest.split_once(" ..."));
+        let started = line.trimmed.strip_prefix("test ").and_then(|rest| {
+            // Nearly every line is a pass, which needs no search.
+            rest.strip_suffix(" ... ok").map(|name| (name, "ok")).or_else(|| rest.split_once(" ..."))
+        });
         let started = started.map(|(name, result)| (name.trim_end_matches(" - should panic"), result.trim_start()));
         match started {
             Some((name, result)) if result.starts_with("FAILED") => self.run.report(name, line, ledger),
