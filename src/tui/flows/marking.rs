@@ -49,7 +49,9 @@ impl Subject {
             (_, []) => words::count(findings.len(), "finding"),
             _ => format!("{} whole checks", checks.len()),
         };
-        Ok(Rc::new(Self { view, findings: findings.into_iter().cloned().collect(), checks, name }))
+        // An excuse for the platforms on the screen is none for those that the filter hides.
+        let in_sight = |finding: &mut Finding| finding.failures.retain(|failure| board.sifted.shows(failure.check));
+        Ok(Rc::new(Self { view, findings: findings.into_iter().cloned().update(in_sight).collect(), checks, name }))
     }
 
     fn decide(&self, app: &mut App, decision: Option<Decision>) {
