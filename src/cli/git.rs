@@ -89,7 +89,7 @@ impl Checkout {
 
     /// How to find the checked-out branch's pull request.
     pub fn locator(&self) -> Locator {
-        let Some(branch) = git(&["symbolic-ref", "--quiet", "--short", "HEAD"]) else {
+        let Some(branch) = git(&["branch", "--show-current"]).filter(|branch| !branch.is_empty()) else {
             return Locator::Checkout(Vec::new());
         };
         let of_branch = |key: &str| self.setting(&format!("branch.{branch}.{key}"));

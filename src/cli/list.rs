@@ -4,6 +4,7 @@ use std::io::{IsTerminal, stderr, stdout};
 use std::sync::Arc;
 
 use anyhow::Result;
+use itertools::Itertools;
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::args::{Global, List};
@@ -81,6 +82,11 @@ async fn watch(session: &mut Session, mut view: Arc<View>, filter: &Filter, mut 
         tokio::time::sleep(pace.pause(session.usage(), true, Timestamp::now())).await;
         session.refresh(false);
         let next = match session.settle(|_| {}).await {
+            // The checks that went unread may be the very ones that are still running.
+            Ok(next) if next.listing.gaps.len() > view.listing.gaps.len() => {
+                say(format!("Will try again: {}", next.listing.gaps.iter().join("; ")));
+                continue;
+            }
             Ok(next) => next,
             Err(error) if error.is_fatal() => return Err(error.into()),
             Err(error) => {

@@ -40,9 +40,6 @@ pub struct Issue {
     pub created: Option<Timestamp>,
     #[serde(default)]
     pub labels: Vec<Text>,
-    /// False unless its repository is known to be public.
-    #[serde(default)]
-    pub public: bool,
 }
 
 /// What the words around a reference say about it.

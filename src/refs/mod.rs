@@ -62,7 +62,6 @@ mod testing {
             author: None,
             created: None,
             labels: labels.iter().map(|&label| label.into()).collect(),
-            public: true,
         }
     }
 

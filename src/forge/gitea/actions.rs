@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Gitea;
+use super::{Gitea, statuses};
 use crate::forge::http::{Body, Counted};
 use crate::forge::rest::MOST_CHECKS;
 use crate::forge::rest::wire::keyed;
@@ -52,9 +52,9 @@ fn position(url: Option<&str>) -> Option<&str> {
 }
 
 impl Gitea {
-    /// The run that the web site calls `number`.
-    pub(super) async fn run(&self, repo: &Repo, number: u64) -> Result<Run> {
-        let pager = self.rest.pager::<Counted<Run>>(repo, "actions/runs", &[], MOST_RUNS);
+    /// The run that the web site calls `number`, among those that `query` selects.
+    pub(super) async fn run(&self, repo: &Repo, number: u64, query: &[(&str, &str)]) -> Result<Run> {
+        let pager = self.rest.pager::<Counted<Run>>(repo, "actions/runs", query, MOST_RUNS);
         for page in 1..=MOST_RUNS / self.rest.page_size {
             let runs = pager.page(page).await?.items;
             let is_last = runs.len() < self.rest.page_size;
@@ -68,7 +68,12 @@ impl Gitea {
     }
 
     pub(super) async fn job(&self, repo: &Repo, check: &Check) -> Result<Job> {
-        let run = self.run(repo, check.run_id().ok_or(Error::NotFound)?).await?;
+        let (number, commit) = check.run_id().zip(statuses::commit_of(check)).ok_or(Error::NotFound)?;
+        let run = match self.run(repo, number, &[("head_sha", commit)]).await {
+            // A `pull_request_target` run reports on the pull request's head, and is listed under its base.
+            Err(Error::NotFound) => self.run(repo, number, &[]).await?,
+            found => found?,
+        };
         let jobs = self
             .rest
             .pager::<Jobs>(repo, &format!("actions/runs/{}/jobs", run.id), &[], MOST_CHECKS)

@@ -12,10 +12,10 @@ use itertools::Itertools;
 use serde::Deserialize;
 use url::Url;
 
-use self::statuses::Status;
+use self::statuses::{Combined, Status};
 use super::error::optional;
-use super::http::{Client, Counted, Pages};
-use super::rest::{MOST_CHECKS, Rest, merge_comments, rows, wire};
+use super::http::{Client, Pages};
+use super::rest::{MOST_CHECKS, Rest, comments_by, merge_comments, rows, wire};
 use super::{Abilities, Error, Forge, Preview, REPO_CONFIG, Result, Usage};
 use crate::model::{
     Allowance, Annotation, BranchHead, Check, Comment, Issue, Link, Listing, Locator, OpenPull, Partial, Repo, Sha,
@@ -49,9 +49,8 @@ impl Gitea {
         Self { rest: Rest { client, site, page_size: 50 } }
     }
 
-    /// The combined status's own state and count describe one page only, so neither is used.
     async fn statuses(&self, repo: &Repo, commit: &Sha) -> Result<Pages<Status>> {
-        self.rest.pager::<Counted<Status>>(repo, &format!("commits/{commit}/status"), &[], MOST_CHECKS).all().await
+        self.rest.pager::<Combined>(repo, &format!("commits/{commit}/status"), &[], MOST_CHECKS).all().await
     }
 
     async fn required(&self, repo: &Repo, branch: &str) -> Result<Vec<String>> {
@@ -73,6 +72,11 @@ impl Gitea {
         let pulls = pulls.map_err(self.rest.no_such(format!("repository {repo}")))?.items;
         let pull = pulls.iter().find(|pull| heads.iter().any(|head| is_from(pull, head)));
         Ok(pull.map(|pull| Target::pull(repo.clone(), pull.number)))
+    }
+
+    /// These lists come whole, whatever page is asked for.
+    async fn unpaged_comments(&self, repo: &Repo, path: String) -> Result<Pages<wire::Comment>> {
+        self.rest.get::<Vec<wire::Comment>>(repo, &path, &[]).await.map(Pages::from)
     }
 
     async fn raw_file(&self, repo: &Repo, path: &str, query: &[(&str, &str)]) -> Result<Option<String>> {
@@ -106,7 +110,7 @@ impl Forge for Gitea {
             Locator::Checkout(heads) => self.pull_from(repo, heads).await,
             Locator::Run { id, .. } | Locator::CheckRun(id) => {
                 let commit =
-                    self.run(repo, *id).await.map_err(self.rest.no_such(format!("run {id} in {repo}")))?.head_sha;
+                    self.run(repo, *id, &[]).await.map_err(self.rest.no_such(format!("run {id} in {repo}")))?.head_sha;
                 let pull = self.rest.recent_pulls(repo, &[]).await?.into_iter().find(|pull| pull.head.sha == commit);
                 Ok(pull.map(|pull| Target::pull(repo.clone(), pull.number)).or_else(|| reference(commit.as_str())))
             }
@@ -121,9 +125,10 @@ impl Forge for Gitea {
             join_all(pulls.iter().take(PULLS_WITH_STATE).map(|pull| self.statuses(repo, &pull.head.sha)).collect_vec())
                 .await;
         let mut rows = pulls.iter().map(|pull| pull.to_row(viewer.as_ref().ok())).collect_vec();
-        for (row, statuses) in rows.iter_mut().zip(statuses) {
-            let checks =
-                statuses.and_then(Pages::whole).map(|statuses| statuses::to_rows(&statuses, &[], &self.rest.site));
+        for ((row, pull), statuses) in rows.iter_mut().zip(&pulls).zip(statuses) {
+            let checks = statuses
+                .and_then(Pages::whole)
+                .map(|statuses| statuses::to_rows(&pull.head.sha, &statuses, &[], &self.rest.site));
             row.state = checks
                 .iter()
                 .flatten()
@@ -145,7 +150,7 @@ impl Forge for Gitea {
         let gaps = [("statuses", statuses.shortfall), ("required checks", required.clone().err())];
         let mut listing = Listing {
             pushed: statuses.items.iter().filter_map(|status| status.created_at).min(),
-            checks: statuses::to_rows(&statuses.items, &required.unwrap_or_default(), &self.rest.site),
+            checks: statuses::to_rows(&head.commit, &statuses.items, &required.unwrap_or_default(), &self.rest.site),
             gaps: gaps
                 .into_iter()
                 .filter_map(|(what, error)| Some(format!("Not all {what} were read: {}", error?).into()))
@@ -183,8 +188,7 @@ impl Forge for Gitea {
     }
 
     async fn comments(&self, repo: &Repo, number: u64) -> Result<Partial<Comment>> {
-        let unpaged =
-            |path: String| async move { self.rest.get::<Vec<wire::Comment>>(repo, &path, &[]).await.map(Pages::from) };
+        let unpaged = |path| self.unpaged_comments(repo, path);
         let reviews_path = format!("pulls/{number}/reviews");
         let (conversation, reviews) =
             tokio::join!(unpaged(format!("issues/{number}/comments")), self.rest.comment_list(repo, &reviews_path));
@@ -243,10 +247,10 @@ impl Forge for Gitea {
     }
 
     async fn branch_checks(&self, repo: &Repo, _: &str, commit: &Sha) -> Result<Vec<Check>> {
-        let checks = statuses::to_rows(&self.statuses(repo, commit).await?.whole()?, &[], &self.rest.site);
+        let checks = statuses::to_rows(commit, &self.statuses(repo, commit).await?.whole()?, &[], &self.rest.site);
         Ok(checks
             .into_iter()
-            .filter(|check| check.run.as_ref().is_some_and(|run| !run.event.starts_with("pull_request")))
+            .filter(|check| check.run.as_ref().is_some_and(|run| rows::tests_its_own_commit(&run.event)))
             .collect())
     }
 
@@ -279,7 +283,7 @@ impl Forge for Gitea {
     }
 
     async fn own_comments(&self, repo: &Repo, number: u64) -> Result<Vec<Comment>> {
-        self.rest.comments_by(repo, number, self.rest.viewer()).await
+        comments_by(self.rest.viewer(), self.unpaged_comments(repo, format!("issues/{number}/comments"))).await
     }
 
     async fn write_comment(

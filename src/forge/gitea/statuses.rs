@@ -9,9 +9,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use url::Url;
 
+use crate::forge::http::Body;
 use crate::forge::rest::rows;
 use crate::forge::rest::wire::{keyed, line};
-use crate::model::{Check, CheckId, Link, Origin, Run, State, Text};
+use crate::model::{Check, CheckId, Link, Origin, Run, Sha, State, Text};
 
 const EVENTS: [&str; 9] = [
     "push",
@@ -27,6 +28,7 @@ const EVENTS: [&str; 9] = [
 
 #[derive(Deserialize)]
 pub struct Status {
+    /// Counts from 1 again on each commit.
     id: u64,
     context: String,
     status: Option<String>,
@@ -36,6 +38,25 @@ pub struct Status {
 }
 
 keyed!(Status => context: String);
+
+/// One page of a combined status. Its own state and count describe that page only, so neither is read.
+#[derive(Deserialize)]
+pub struct Combined {
+    statuses: Option<Vec<Status>>,
+}
+
+impl Body for Combined {
+    type Item = Status;
+
+    fn items_and_total(self) -> (Vec<Status>, Option<usize>) {
+        (self.statuses.unwrap_or_default(), None)
+    }
+}
+
+/// The commit that a row from `to_rows` is on.
+pub fn commit_of(check: &Check) -> Option<&str> {
+    Some(check.id.0.split_once(':')?.0)
+}
 
 impl Status {
     fn state(&self) -> State {
@@ -56,7 +77,7 @@ fn split(context: &str) -> Option<(&str, &str, &str)> {
 }
 
 /// `required` holds names or patterns such as `ci/*`.
-pub fn to_rows(statuses: &[Status], required: &[String], site: &Url) -> Vec<Check> {
+pub fn to_rows(commit: &Sha, statuses: &[Status], required: &[String], site: &Url) -> Vec<Check> {
     let matchers = required
         .iter()
         .map(|pattern| GlobBuilder::new(pattern).build().ok().map(|glob| glob.compile_matcher()))
@@ -87,7 +108,7 @@ pub fn to_rows(statuses: &[Status], required: &[String], site: &Url) -> Vec<Chec
             })
         });
         Check {
-            id: CheckId(format!("status:{}", status.id).into()),
+            id: CheckId(format!("{commit}:{}", status.id).into()),
             name: parts.map_or(&*status.context, |(_, job, _)| job).into(),
             workflow: parts.map(|(workflow, ..)| workflow.into()),
             state: status.state(),
@@ -117,6 +138,7 @@ mod tests {
         ]);
         let required = required.iter().map(ToString::to_string).collect_vec();
         to_rows(
+            &"a".repeat(40).parse().unwrap(),
             &serde_json::from_value::<Vec<Status>>(statuses).unwrap(),
             &required,
             &"https://tea.test/".parse().unwrap(),

@@ -12,8 +12,6 @@ use crate::forge::rest::rows;
 use crate::forge::rest::wire::{line, link};
 use crate::model::{Check, CheckId, Deployment, Origin, Run, State, Text};
 
-const ACTIONS_APP: &str = "github-actions";
-
 pub struct Assembly<'a> {
     pub surroundings: &'a Surroundings,
     pub check_runs: &'a [CheckRun],
@@ -38,7 +36,7 @@ impl Assembly<'_> {
         for suite in by_suite.into_values() {
             // Without its run, nothing tells an Actions job's attempts from its namesakes.
             let (current, replaced) =
-                if suite.iter().any(|check| is_job(check)) { (suite, Vec::new()) } else { current::of_app(&suite) };
+                if suite.iter().any(|check| check.is_job()) { (suite, Vec::new()) } else { current::of_app(&suite) };
             let failed = failed_names(&replaced);
             rows.extend(current.into_iter().map(|check| self.row(check, None, &failed)));
         }
@@ -82,7 +80,7 @@ impl Assembly<'_> {
         });
         let mut rows =
             check_runs.into_iter().map(|check| self.row(check, Some((&workflow, &run)), &failed)).collect_vec();
-        if let Some((state, summary)) = unshown_state(wire.progress.state(), &rows).filter(|_| self.is_complete) {
+        if let Some((state, summary)) = self.unshown_state(wire.progress.state(), &rows) {
             rows.push(Check {
                 id: CheckId(format!("run:{}", wire.id).into()),
                 name: workflow.clone(),
@@ -99,13 +97,29 @@ impl Assembly<'_> {
         rows
     }
 
+    /// The run's own state and what it means, where none of its jobs shows it.
+    fn unshown_state(&self, run: State, jobs: &[Check]) -> Option<(State, &'static str)> {
+        let is_shown = jobs.iter().any(|job| job.state.is_awaited() || (run.is_red() && job.state.is_red()));
+        let meaning = match (run, self.surroundings.lacks_jobs) {
+            (State::Failed, true) => "The run failed, and not all of its jobs could be read",
+            (State::Failed, false) => "The run failed outside any job, often from an invalid workflow file",
+            // A row would pass for a harmless cancellation, when an unread job may have timed out.
+            (State::Cancelled, true) => return None,
+            (State::Cancelled, false) => "The run was cancelled before its jobs started",
+            (State::Blocked, _) => "The run awaits approval",
+            (State::Pending, _) => "The run has more jobs to come",
+            (State::Missing | State::Skipped | State::Passed, _) => return None,
+        };
+        (self.is_complete && !is_shown).then_some((run, meaning))
+    }
+
     fn row(
         &self,
         check: &CheckRun,
         run: Option<(&Text, &Arc<Run>)>,
         failed_before: &HashSet<&Option<String>>,
     ) -> Check {
-        let (state, is_job) = (check.state(), run.is_some() || is_job(check));
+        let (state, is_job) = (check.state(), run.is_some() || check.is_job());
         let app = check.app.as_ref();
         let may_have_annotations = check.output.as_ref().and_then(|output| output.annotations_count) != Some(0);
         let deployment = check.deployment.as_ref().map(|deployment| Deployment {
@@ -156,25 +170,6 @@ impl Assembly<'_> {
     }
 }
 
-fn is_job(check: &CheckRun) -> bool {
-    check.app.as_ref().is_some_and(|app| app.slug.as_deref() == Some(ACTIONS_APP))
-}
-
 fn failed_names<'a>(check_runs: &[&'a CheckRun]) -> HashSet<&'a Option<String>> {
     check_runs.iter().filter(|check| check.state() == State::Failed).map(|check| &check.name).collect()
-}
-
-/// The run's own state and what it means, where none of its jobs shows it.
-fn unshown_state(run: State, jobs: &[Check]) -> Option<(State, &'static str)> {
-    let is_shown = jobs
-        .iter()
-        .any(|job| if run.is_red() { job.state.is_red() || job.state.is_awaited() } else { job.state.is_awaited() });
-    let meaning = match run {
-        State::Failed => "The run failed outside any job, often from an invalid workflow file",
-        State::Cancelled => "The run was cancelled before its jobs started",
-        State::Blocked => "The run awaits approval",
-        State::Pending => "The run has more jobs to come",
-        State::Missing | State::Skipped | State::Passed => return None,
-    };
-    (!is_shown).then_some((run, meaning))
 }

@@ -9,8 +9,9 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::GitHub;
-use super::graphql::Nodes;
+use super::graphql::{Connection, Nodes};
 use super::wire::Job;
+use crate::forge::http::Keyed;
 use crate::forge::rest::wire::line;
 use crate::forge::{Error, Result};
 use crate::model::{Annotation, Check, Repo, Text};
@@ -21,24 +22,34 @@ const ANNOTATION_BATCH: usize = 50;
 /// When a batch fails, no more than this many of its checks are asked about one by one.
 const MOST_SINGLE_REQUESTS: usize = 10;
 
+const MOST_ANNOTATIONS: usize = 1_000;
+
 /// Up to this many jobs of a run are quicker to fetch singly than as the run's whole list.
 const FEW_JOBS: usize = 3;
 
 const ANNOTATIONS: &str = "query Annotations($ids: [ID!]!) {
-  nodes(ids: $ids) { ... on CheckRun { annotations(first: 100) { nodes { annotationLevel message path } } } }
+  nodes(ids: $ids) { ... on CheckRun { annotations(first: 100) { totalCount nodes { annotationLevel message path } } } }
 }";
 
 #[derive(Deserialize)]
 struct Annotated {
-    annotations: Nodes<WireAnnotation>,
+    annotations: Connection<WireAnnotation>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 struct WireAnnotation {
     #[serde(alias = "annotationLevel")]
     annotation_level: Option<String>,
     message: Option<Text>,
     path: Option<String>,
+}
+
+impl Keyed for WireAnnotation {
+    type Key = Self;
+
+    fn key(&self) -> Self {
+        self.clone()
+    }
 }
 
 fn to_model(annotations: Vec<WireAnnotation>) -> Arc<[Annotation]> {
@@ -65,21 +76,28 @@ impl GitHub {
         let ids = checks.iter().map(|check| &check.annotations_key).collect_vec();
         let error = match self.graphql::<Nodes<Annotated>>(ANNOTATIONS, json!({ "ids": ids })).await {
             Ok(found) if found.nodes.len() == checks.len() => {
-                return found.nodes.into_iter().map(|node| Ok(to_model(node.annotations.nodes))).collect();
+                let completed = found.nodes.into_iter().zip(checks).map(|(node, check)| async move {
+                    match node.annotations.whole() {
+                        Some(all) => Ok(to_model(all)),
+                        None => self.annotations_of(repo, check).await,
+                    }
+                });
+                return join_all(completed.collect_vec()).await;
             }
             Ok(_) => Error::Garbled("not an answer for each check".into()),
             Err(error) => error,
         };
-        let singly = checks.iter().take(MOST_SINGLE_REQUESTS).map(|check| async move {
-            self.rest
-                .get(repo, &format!("check-runs/{}/annotations", check.id), &[("per_page", "100")])
-                .await
-                .map(to_model)
-        });
+        let singly = checks.iter().take(MOST_SINGLE_REQUESTS).map(|check| self.annotations_of(repo, check));
         let mut answers = join_all(singly.collect_vec()).await;
         let error = answers.iter().find_map(|answer| answer.clone().err()).unwrap_or(error);
         answers.resize(checks.len(), Err(error));
         answers
+    }
+
+    /// All of them or none: the one that says why the job ended tends to come last.
+    async fn annotations_of(&self, repo: &Repo, check: &Check) -> Result<Arc<[Annotation]>> {
+        let path = format!("check-runs/{}/annotations", check.id);
+        self.rest.pager::<Vec<WireAnnotation>>(repo, &path, &[], MOST_ANNOTATIONS).all().await?.whole().map(to_model)
     }
 
     pub(super) async fn fetch_runner_labels(&self, repo: &Repo, checks: &[Check]) -> Vec<Result<Arc<[Text]>>> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures_util::future::join3;
+use futures_util::future::{join3, try_join_all};
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::json;
@@ -58,12 +58,13 @@ impl GitHub {
                 && comment.body.as_deref().is_some_and(may_link)
         };
         let mut unsure = comments.iter_mut().filter(is_unsure).collect_vec();
-        for batch in unsure.chunks_mut(100) {
+        let batches = unsure.chunks_mut(100).map(|batch| async {
             let ids = batch.iter().map(|comment| &comment.node_id).collect_vec();
             let found: Nodes<Minimizable> = self.graphql(MINIMIZED, json!({ "ids": ids })).await?;
             batch.iter_mut().zip(found.nodes).for_each(|(comment, node)| comment.minimized = Some(node.is_minimized));
-        }
-        Ok(())
+            Ok(())
+        });
+        try_join_all(batches.collect_vec()).await.map(drop)
     }
 
     pub(super) async fn search(&self, repo: &Repo, phrase: &str) -> Result<Vec<Arc<Issue>>> {

@@ -3,17 +3,18 @@
 //! Round one is the GraphQL overview beside the first page of check runs. Round two is every other page at once.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
 
-use futures_util::future::{BoxFuture, Shared, join_all, try_join};
+use futures_util::future::{BoxFuture, OptionFuture, Shared, join_all, try_join3};
 use futures_util::{FutureExt, TryFutureExt};
 use itertools::Itertools;
 
 use super::GitHub;
 use super::assemble::Assembly;
 use super::current::{self, Attempts};
+use super::preview::Previewer;
 use super::surroundings::Surroundings;
 use super::wire::{CheckRun, DeploymentStatus, Job, WorkflowRun};
+use crate::forge::error::optional;
 use crate::forge::http::{Counted, Page, Pager, Pages};
 use crate::forge::rest::{Head, MOST_CHECKS, rows, wire::line};
 use crate::forge::{Error, Preview, Result};
@@ -49,19 +50,13 @@ impl GitHub {
             Subject::Pull { number, at: None } => self.overview(&target.repo, number).await?,
             _ => None,
         };
+        let may_lack_protection = overview.as_ref().is_some_and(|overview| overview.may_lack_protection);
         let (head, known, count) = match overview {
             Some(overview) => (overview.head, Some(overview.surroundings), Some(overview.check_runs)),
             None => (self.rest.head(target, &[("per_page", "1")]).await?, None, None),
         };
         let repo = &head.target.repo;
-        let previewer = Previewer {
-            github: self,
-            head: &head,
-            preview,
-            expected: count,
-            surroundings: OnceLock::new(),
-            arrived: Mutex::default(),
-        };
+        let previewer = Previewer::new(self, &head, preview, count);
         let around = async {
             let found = match known {
                 Some(surroundings) => surroundings,
@@ -76,9 +71,11 @@ impl GitHub {
             Err(Error::Forbidden(_)) => Ok(None),
             other => other.map(Some),
         });
-        let (jobs, check_runs) = try_join(around, check_runs).await?;
+        let protection = OptionFuture::from(may_lack_protection.then(|| self.required_by_protection(&head)));
+        let (jobs, check_runs, protection) = try_join3(around, check_runs, protection.map(Ok)).await?;
 
         let mut surroundings = previewer.surroundings.into_inner().unwrap_or_default();
+        protection.map_or(Ok(()), |required| surroundings.require(required))?;
         let (check_runs, attempts) = self.complete(repo, &mut surroundings, check_runs, jobs).await?;
         let deployments = self.deployment_states(repo, &check_runs, &mut surroundings).await;
         let assembly = Assembly {
@@ -92,11 +89,11 @@ impl GitHub {
     }
 
     pub(super) async fn fetch_branch_checks(&self, repo: &Repo, branch: &str, commit: &Sha) -> Result<Vec<Check>> {
-        let mut runs = self.runs(repo, commit).await?.whole()?;
+        let mut runs = optional(self.runs(repo, commit).await)?.map_or(Ok(Vec::new()), Pages::whole)?;
         runs.retain(|run| {
             let ran_for = run.head_branch.as_deref().unwrap_or_default();
-            let is_for_pull = run.event.as_deref().is_some_and(|event| event.starts_with("pull_request"));
-            !is_for_pull && (ran_for == branch || ran_for.starts_with(&format!("gh-readonly-queue/{branch}/")))
+            run.event.as_deref().is_some_and(rows::tests_its_own_commit)
+                && (ran_for == branch || ran_for.starts_with(&format!("gh-readonly-queue/{branch}/")))
         });
         if runs.is_empty() {
             return Ok(Vec::new());
@@ -122,7 +119,7 @@ impl GitHub {
         Ok(assembly.rows().into_iter().filter(|row| row.run.is_some()).collect())
     }
 
-    fn listing_of(&self, head: &Head, assembly: &Assembly) -> Listing {
+    pub(super) fn listing_of(&self, head: &Head, assembly: &Assembly) -> Listing {
         let Surroundings { runs, statuses, config, gaps, problems, .. } = assembly.surroundings;
         let first_signs = runs.iter().map(|run| run.created_at).chain(statuses.iter().map(|status| status.created_at));
         let mut listing = Listing {
@@ -210,13 +207,16 @@ impl GitHub {
         latest_jobs: Vec<(WorkflowRun, Result<Vec<Job>>)>,
     ) -> Result<(Vec<CheckRun>, HashMap<u64, Attempts>)> {
         let check_runs = match check_runs {
-            Some(pages) => surroundings.accept("checks", Ok(pages))?,
+            Some(pages) => surroundings.accept_jobs("checks", Ok(pages))?,
             None => {
-                let gap = "This token cannot use the Checks API (no fine-grained token can), so checks from apps other than Actions are hidden";
+                let gap = "This token cannot use the Checks API (no fine-grained token can, and a job's needs `checks: read`), so checks from apps other than Actions are hidden";
                 surroundings.gaps.push(gap.into());
                 self.jobs_as_check_runs(repo, surroundings).await?
             }
         };
+        if surroundings.runs_not_found && check_runs.iter().any(CheckRun::is_job) {
+            surroundings.gaps.push("The workflow runs were not found; the token needs read access to Actions".into());
+        }
         let by_suite = check_runs.iter().map(CheckRun::suite).counts();
         let with_previous = latest_jobs.into_iter().map(|(run, latest)| async {
             let (run, latest) = (run, latest?);
@@ -249,7 +249,7 @@ impl GitHub {
         };
         let mut check_runs = Vec::new();
         for jobs in join_all(runs.into_iter().map(of_run).collect_vec()).await {
-            check_runs.extend(surroundings.accept("jobs", jobs)?);
+            check_runs.extend(surroundings.accept_jobs("jobs", jobs)?);
         }
         Ok(check_runs)
     }
@@ -279,38 +279,5 @@ impl GitHub {
             }
         }
         states
-    }
-}
-
-/// Shows the pages that have arrived while the others are on their way.
-struct Previewer<'a> {
-    github: &'a GitHub,
-    head: &'a Head,
-    preview: Preview<'a>,
-    expected: Option<usize>,
-    surroundings: OnceLock<Surroundings>,
-    /// The check runs so far, and how many there were when last shown.
-    arrived: Mutex<(Vec<CheckRun>, usize)>,
-}
-
-impl Previewer<'_> {
-    fn show(&self, page: &[CheckRun]) {
-        let Some(preview) = self.preview else { return };
-        let (check_runs, shown) = &mut *self.arrived.lock().unwrap_or_else(PoisonError::into_inner);
-        check_runs.extend_from_slice(page);
-        // Showing only after growth by a fixed share keeps the work in step with the size of the list.
-        let Some(surroundings) = self.surroundings.get().filter(|_| check_runs.len() > *shown + *shown / 8) else {
-            return;
-        };
-        *shown = check_runs.len();
-        let assembly = Assembly {
-            surroundings,
-            check_runs,
-            attempts: &HashMap::new(),
-            deployments: &HashMap::new(),
-            is_complete: false,
-        };
-        let listing = self.github.listing_of(self.head, &assembly);
-        preview(Listing { awaiting: Some(self.expected.unwrap_or_default().max(listing.checks.len())), ..listing });
     }
 }

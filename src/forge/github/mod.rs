@@ -8,6 +8,7 @@ mod graphql;
 mod listing;
 mod locate;
 mod overview;
+mod preview;
 mod surroundings;
 mod wire;
 
@@ -22,8 +23,8 @@ use url::Url;
 
 use super::error::optional;
 use super::http::Client;
-use super::rest::Rest;
 use super::rest::wire::{Commit, Tree, User, line};
+use super::rest::{Rest, comments_by};
 use super::{Abilities, Error, Forge, Preview, Result, Usage};
 use crate::model::{
     Allowance, Annotation, Check, Comment, Issue, Link, Listing, Locator, OpenPull, Partial, Repo, Sha, Target, Text,
@@ -41,12 +42,14 @@ const ANONYMOUS: Allowance = Allowance {
 };
 
 /// GitHub tells its refusals to re-run apart only by their wording.
-const RERUN_REFUSALS: [(&str, &str); 4] = [
+const RERUN_REFUSALS: [(&str, &str); 5] = [
     ("already running", "the run is still going; try again once it ends"),
     ("current attempt", "it has been re-run since; refresh and try again"),
     ("over a month ago", "the run is over 30 days old; push again to start a new one"),
-    ("not accessible", "the token may not re-run jobs; it needs write access to Actions"),
+    ("not accessible", MAY_NOT_RERUN),
+    ("admin rights", MAY_NOT_RERUN),
 ];
+const MAY_NOT_RERUN: &str = "the token may not re-run jobs; it needs write access to Actions";
 
 pub struct GitHub {
     rest: Rest,
@@ -179,7 +182,7 @@ impl Forge for GitHub {
     }
 
     async fn own_comments(&self, repo: &Repo, number: u64) -> Result<Vec<Comment>> {
-        self.rest.comments_by(repo, number, self.viewer()).await
+        comments_by(self.viewer(), self.rest.comment_list(repo, &format!("issues/{number}/comments"))).await
     }
 
     async fn write_comment(
@@ -203,6 +206,8 @@ impl Forge for GitHub {
                 let plain = RERUN_REFUSALS.iter().find(|(wording, _)| message.contains(wording));
                 Err(plain.map_or(Error::Forbidden(message), |(_, plain)| Error::other(*plain)))
             }
+            // The run was listed a moment ago, so this is how a lack of access is put.
+            Err(Error::NotFound) => Err(Error::other(MAY_NOT_RERUN)),
             other => other.map(drop),
         }
     }

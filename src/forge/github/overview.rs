@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::GitHub;
-use super::graphql::Nodes;
+use super::graphql::{Connection, Nodes};
 use super::surroundings::Surroundings;
 use super::wire::{Progress, Requirement, Rule, Status, WorkflowRun};
 use crate::forge::rest::Head;
@@ -17,6 +17,8 @@ pub struct Overview {
     pub head: Head,
     pub surroundings: Surroundings,
     pub check_runs: usize,
+    /// GraphQL shows only the branch protection that binds the viewer, which for an admin may be none.
+    pub may_lack_protection: bool,
 }
 
 #[derive(Deserialize)]
@@ -28,6 +30,7 @@ struct Data {
 #[serde(rename_all = "camelCase")]
 struct Repository {
     name_with_owner: Repo,
+    viewer_permission: Option<String>,
     config: Option<Blob>,
     pull_request: PullRequest,
 }
@@ -66,20 +69,6 @@ struct BaseRef {
 #[serde(rename_all = "camelCase")]
 struct Protection {
     required_status_check_contexts: Option<Vec<String>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Connection<T> {
-    total_count: usize,
-    #[serde(default = "Vec::new")]
-    nodes: Vec<T>,
-}
-
-impl<T> Connection<T> {
-    fn whole(self) -> Option<Vec<T>> {
-        (self.nodes.len() >= self.total_count).then_some(self.nodes)
-    }
 }
 
 #[derive(Deserialize)]
@@ -133,9 +122,10 @@ impl GitHub {
     /// `None` where one query cannot give the whole answer. REST then does, and has the last word on any error.
     pub(super) async fn overview(&self, repo: &Repo, number: u64) -> Result<Option<Overview>> {
         let variables = json!({ "owner": repo.owner(), "name": repo.name(), "number": number, "config": format!("HEAD:{REPO_CONFIG}") });
-        match self.graphql::<Data>(include_str!("overview.graphql"), variables).await {
+        // Sent once: a query that timed out takes ten seconds and costs penalty points, and REST is the better retry.
+        match self.graphql_once::<Data>(include_str!("overview.graphql"), &variables).await {
             Ok(data) => Ok(data.repository.into_overview(number)),
-            Err(error @ (Error::BadToken { .. } | Error::Network { .. })) => Err(error),
+            Err(error @ Error::BadToken { .. }) => Err(error),
             Err(_) => Ok(None),
         }
     }
@@ -161,6 +151,7 @@ impl Repository {
         let ruled = rules.map_or(Some(Vec::new()), Connection::whole)?.into_iter().flat_map(Rule::requirements);
         let statuses = [pull.potential_merge_commit.and_then(|merge| merge.status), commit.status];
         Some(Overview {
+            may_lack_protection: !matches!(self.viewer_permission.as_deref(), Some("READ" | "TRIAGE" | "WRITE")),
             check_runs: suites.iter().map(|suite| suite.check_runs.total_count).fold(0, usize::saturating_add),
             surroundings: Surroundings {
                 runs: suites.into_iter().filter_map(Suite::into_run).collect(),

@@ -6,7 +6,10 @@ use serde::Deserialize;
 use crate::forge::rest::wire::keyed;
 use crate::model::{Sha, State};
 
+const ACTIONS_APP: &str = "github-actions";
+
 keyed!(CheckRun => id: u64, Job => id: u64, WorkflowRun => id: u64, Status => context: String);
+keyed!(Rule => parameters: Option<RuleParameters>);
 
 #[derive(Clone, Deserialize)]
 pub struct Id {
@@ -66,6 +69,10 @@ pub struct CheckRun {
 impl CheckRun {
     pub fn state(&self) -> State {
         Progress { status: self.status.clone(), conclusion: self.conclusion.clone() }.state()
+    }
+
+    pub fn is_job(&self) -> bool {
+        self.app.as_ref().is_some_and(|app| app.slug.as_deref() == Some(ACTIONS_APP))
     }
 
     pub fn suite(&self) -> Option<u64> {
@@ -176,7 +183,7 @@ pub struct Status {
 }
 
 /// A required check. With an app, only that app's check run meets it.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 pub struct Requirement {
     pub context: String,
     #[serde(alias = "integration_id", alias = "integrationId")]
@@ -194,7 +201,7 @@ pub struct Rule {
     pub parameters: Option<RuleParameters>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
 pub struct RuleParameters {
     #[serde(alias = "requiredStatusChecks")]
     pub required_status_checks: Option<Vec<Requirement>>,

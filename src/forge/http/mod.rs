@@ -1,6 +1,7 @@
 //! The HTTP client that both forges share: credentials, redirects, retries and conditional requests.
 
 mod paging;
+mod receive;
 mod refusal;
 mod throttle;
 
@@ -11,9 +12,8 @@ use std::time::{Duration, Instant};
 
 use backon::{ExponentialBuilder, Retryable};
 use bytes::Bytes;
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, ETAG, IF_NONE_MATCH, LOCATION, USER_AGENT};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, ETAG, IF_NONE_MATCH, LOCATION, USER_AGENT};
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
-use http_body_util::BodyExt;
 use http_body_util::combinators::BoxBody;
 use octocrab::Octocrab;
 use secrecy::ExposeSecret;
@@ -29,7 +29,6 @@ use super::{Error, Result};
 use crate::model::LARGEST_LOG;
 use crate::store::Cache;
 
-const STALL: Duration = Duration::from_secs(30);
 const CONNECT: Duration = Duration::from_secs(10);
 const MOST_REDIRECTS: usize = 5;
 const LARGEST_REPLY: u64 = 64 << 20;
@@ -59,13 +58,13 @@ struct Request<'a> {
     accept: &'static str,
     body: Option<&'a serde_json::Value>,
     etag: Option<&'a str>,
-    /// Logs are served from another origin. Nothing else may be.
-    may_leave_origin: bool,
+    /// Logs are served from outside the API. Nothing else may be.
+    may_leave_api: bool,
 }
 
 impl<'a> Request<'a> {
     fn new(method: Method, url: &'a Url) -> Self {
-        Self { method, url, accept: JSON, body: None, etag: None, may_leave_origin: false }
+        Self { method, url, accept: JSON, body: None, etag: None, may_leave_api: false }
     }
 }
 
@@ -78,10 +77,8 @@ pub struct Client {
 
 impl Client {
     pub fn new(host: Host, cache: Arc<Cache>) -> Result<Self> {
-        let mut transport = reqwest::Client::builder()
-            .connect_timeout(CONNECT)
-            .read_timeout(STALL)
-            .redirect(reqwest::redirect::Policy::none());
+        let mut transport =
+            reqwest::Client::builder().connect_timeout(CONNECT).redirect(reqwest::redirect::Policy::none());
         if host.is_loopback() {
             // A proxy cannot reach this machine's loopback, and would see the token in the clear.
             transport = transport.no_proxy();
@@ -158,11 +155,6 @@ impl Client {
         Ok((value, extent))
     }
 
-    /// A POST that changes nothing, and so may be repeated.
-    pub async fn query<T: DeserializeOwned>(&self, url: &Url, body: &serde_json::Value) -> Result<T> {
-        with_retries(|| async { decode(&self.write(Method::POST, url, body).await?) }).await
-    }
-
     /// Sent once: a repeat could double what the first had done.
     pub async fn write(&self, method: Method, url: &Url, body: &serde_json::Value) -> Result<Vec<u8>> {
         let mut reply = Vec::new();
@@ -172,7 +164,7 @@ impl Client {
 
     /// Each try starts from `url` again, since the address that it redirects to lasts only a minute.
     pub async fn download(&self, url: &Url, file: &File) -> Result<()> {
-        let request = Request { may_leave_origin: true, ..Request::new(Method::GET, url) };
+        let request = Request { may_leave_api: true, ..Request::new(Method::GET, url) };
         with_retries(|| async {
             let mut file = file;
             file.set_len(0).and_then(|()| file.rewind())?;
@@ -196,20 +188,25 @@ impl Client {
             let response = self.send(request, &url, is_home).await?;
             let (status, headers) = (response.status(), response.headers().clone());
             if is_home {
-                self.throttle.record(resource, status == StatusCode::NOT_MODIFIED && self.has_token(), &headers);
+                self.throttle.record(resource, status, self.has_token(), &headers);
             }
             if status.is_success() || status == StatusCode::NOT_MODIFIED {
-                self.receive(response, &url, sink, limit).await?;
+                // A proxy's sign-in page must not pass for a log, a file or a write that worked.
+                if header::<String>(&headers, CONTENT_TYPE.as_str()).is_some_and(|kind| kind.starts_with("text/html")) {
+                    return Err(Error::Garbled("it is a web page, perhaps a proxy's".into()));
+                }
+                receive::body(response, &url, sink, limit).await?;
                 return Ok((status, headers));
             }
             if !status.is_redirection() {
-                let error = refusal::read(response, resource, is_home.then_some(&self.host)).await;
+                let error = refusal::read(response, &url, resource, is_home.then_some(&self.host)).await;
                 return Err(self.throttle.note_refusal(resource, error, is_home));
             }
             url = redirect_target(request, &url, status, &headers)?;
-            // Once a chain has left the API's origin, no later hop gets the token back.
-            is_home &= url.origin() == self.host.api.origin();
-            if !is_home && !request.may_leave_origin {
+            // Once a chain has left the API, no later hop gets the token back. An Enterprise server keeps its logs on the
+            // API's own origin, so the path counts too.
+            is_home &= url.as_str().starts_with(self.host.api.as_str());
+            if !is_home && !request.may_leave_api {
                 return Err(Error::other(format!("refusing a redirect to {}", url.authority())));
             }
         }
@@ -235,7 +232,10 @@ impl Client {
         let built =
             self.octocrab.build_request(builder, request.body).map_err(|error| Error::other(root_cause(&error)))?;
         let began = Instant::now();
-        let response = self.octocrab.execute(built).await.map_err(|error| unreachable_host(url, &error));
+        let response = match tokio::time::timeout(receive::STALL, self.octocrab.execute(built)).await {
+            Ok(response) => response.map_err(|error| receive::broken(url, &error)),
+            Err(_) => Err(receive::stalled(url)),
+        };
         // Another origin's address is signed, so only its host is logged.
         let shown = if is_home { url.as_str() } else { url.host_str().unwrap_or_default() };
         tracing::debug!(
@@ -246,27 +246,9 @@ impl Client {
         );
         response
     }
-
-    async fn receive(&self, response: Response, url: &Url, sink: &mut (impl Write + Send), limit: u64) -> Result<()> {
-        let too_large = || Error::other(format!("it is larger than the limit of {} MB", limit >> 20));
-        if header::<u64>(response.headers(), CONTENT_LENGTH.as_str()).is_some_and(|length| length > limit) {
-            return Err(too_large());
-        }
-        let mut body = response.into_body();
-        let mut received = 0;
-        while let Some(frame) = body.frame().await {
-            let chunk = frame.map_err(|error| unreachable_host(url, &error))?.into_data().unwrap_or_default();
-            received += chunk.len() as u64;
-            if received > limit {
-                return Err(too_large());
-            }
-            sink.write_all(&chunk)?;
-        }
-        Ok(())
-    }
 }
 
-async fn with_retries<T, F: Future<Output = Result<T>>>(attempt: impl FnMut() -> F) -> Result<T> {
+pub async fn with_retries<T, F: Future<Output = Result<T>>>(attempt: impl FnMut() -> F) -> Result<T> {
     let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(150)).with_max_times(3).with_jitter();
     attempt
         .retry(pauses)
@@ -291,10 +273,6 @@ pub fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
 
 fn header<T: std::str::FromStr>(headers: &HeaderMap, name: &str) -> Option<T> {
     headers.get(name)?.to_str().ok()?.trim().parse().ok()
-}
-
-fn unreachable_host(url: &Url, error: &octocrab::Error) -> Error {
-    Error::Network { host: url.host_str().unwrap_or_default().into(), cause: root_cause(error).into() }
 }
 
 /// The outer layers of a transport error repeat the address, which may be signed.

@@ -45,7 +45,7 @@ impl<T: Keyed + DeserializeOwned + Send + Sync> Body for Vec<T> {
     }
 }
 
-/// A page that is wrapped in an object with a count.
+/// A page that is wrapped in an object with the whole list's count.
 #[derive(Deserialize)]
 pub struct Counted<T> {
     total_count: usize,
@@ -173,8 +173,10 @@ impl<'a, B: Body> Pager<'a, B> {
         let mut waiting = FuturesUnordered::from_iter([first.map(|page| (1, page)).boxed()]);
         let (mut asked, mut last_page, mut total) = (1, self.expected.div_ceil(self.size), 0);
         let (mut read, mut shortfall) = (BTreeMap::new(), None);
+        // A full page of an uncounted list may have a successor that nothing announces: a 304 keeps the old `Link`.
+        let mut possible_page = 0;
         loop {
-            while asked < last_page.min(most_pages) {
+            while asked < last_page.min(most_pages).max(possible_page) {
                 asked += 1;
                 waiting.push(self.page(asked).map(move |page| (asked, page)).boxed());
             }
@@ -182,6 +184,9 @@ impl<'a, B: Body> Pager<'a, B> {
                 Some((number, Ok(page))) => {
                     total = total.max(page.extent.total.unwrap_or(0));
                     last_page = last_page.max(page.extent.last_page.unwrap_or(0)).max(total.div_ceil(self.size));
+                    if page.extent.total.is_none() && page.items.len() == self.size && number <= most_pages {
+                        possible_page = possible_page.max(number + 1);
+                    }
                     arrived(&page.items);
                     read.insert(number, page.items);
                 }
@@ -193,8 +198,9 @@ impl<'a, B: Body> Pager<'a, B> {
         if let Some(error) = shortfall.take_if(|_| read.values().all(Vec::is_empty)) {
             return Err(error);
         }
-        let past_limit =
-            (last_page > most_pages).then(|| Error::other(format!("there are more than the limit of {}", self.most)));
+        let has_surplus = read.remove(&(most_pages + 1)).is_some_and(|items| !items.is_empty());
+        let past_limit = (last_page > most_pages || has_surplus)
+            .then(|| Error::other(format!("there are more than the limit of {}", self.most)));
         Ok((Pages { items: read.into_values().flatten().collect(), shortfall: shortfall.or(past_limit) }, total))
     }
 }

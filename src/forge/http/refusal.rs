@@ -1,18 +1,18 @@
 //! Turns an unsuccessful reply into the error that names its cause.
 
 use http::StatusCode;
-use http_body_util::{BodyExt, Limited};
 use jiff::{SignedDuration, Timestamp};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
+use url::Url;
 
 use super::throttle::Resource;
-use super::{Response, header};
+use super::{Response, header, receive};
 use crate::forge::Error;
 use crate::forge::host::Host;
 use crate::model::{Link, Text};
 
-const LONGEST_BODY: usize = 64 << 10;
+const LONGEST_BODY: u64 = 64 << 10;
 const LONGEST_MESSAGE: usize = 300;
 
 /// What GitHub advises when it names no time.
@@ -21,16 +21,29 @@ const UNSTATED_PAUSE: i32 = 60;
 #[derive(Deserialize)]
 struct Body {
     message: String,
+    /// What "Validation Failed" means. Its shape varies.
+    #[serde(default)]
+    errors: serde_json::Value,
+}
+
+impl Body {
+    fn words(self) -> String {
+        match self.errors[0]["message"].as_str() {
+            Some(detail) => format!("{}: {detail}", self.message),
+            None => self.message,
+        }
+    }
 }
 
 /// `home` is absent when the reply came from log storage, which knows nothing of tokens or quotas.
-pub async fn read(response: Response, resource: Resource, home: Option<&Host>) -> Error {
-    let (parts, body) = response.into_parts();
-    let (status, headers) = (parts.status, &parts.headers);
-    let body = Limited::new(body, LONGEST_BODY).collect().await.map(|body| body.to_bytes()).unwrap_or_default();
+pub async fn read(response: Response, from: &Url, resource: Resource, home: Option<&Host>) -> Error {
+    let (status, headers) = (response.status(), &response.headers().clone());
+    let mut body = Vec::new();
+    // The status says enough without it.
+    receive::body(response, from, &mut body, LONGEST_BODY).await.ok();
     let token = home.and_then(|host| host.token.as_ref());
     let mut message = serde_json::from_slice::<Body>(&body)
-        .map_or_else(|_| status.canonical_reason().unwrap_or_default().into(), |body| body.message);
+        .map_or_else(|_| status.canonical_reason().unwrap_or_default().into(), Body::words);
     if let Some(token) = token {
         message = message.replace(token.secret.expose_secret(), "[token]");
     }

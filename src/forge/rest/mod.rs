@@ -113,7 +113,8 @@ impl Rest {
         let query = [&[("state", "open")], query].concat();
         // A repository with its issues turned off has none.
         let pages = optional(self.pager::<Vec<wire::Issue>>(repo, "issues", &query, MOST_LABELLED_ISSUES).all().await)?;
-        Ok(pages.map_or(Ok(Vec::new()), Pages::whole)?.into_iter().map(|issue| issue.into_model(repo)).collect())
+        let listed = pages.map_or(Ok(Vec::new()), Pages::whole)?.into_iter();
+        Ok(listed.filter(|issue| issue.pull_request.is_none()).map(|issue| issue.into_model(repo)).collect())
     }
 
     pub async fn viewer(&self) -> Result<Text> {
@@ -122,18 +123,6 @@ impl Rest {
         }
         let user: wire::User = self.client.get(&self.client.url("user", &[])).await?;
         wire::line(&user.login).ok_or_else(|| Error::Garbled("the token's owner has no name".into()))
-    }
-
-    pub async fn comments_by(
-        &self,
-        repo: &Repo,
-        number: u64,
-        author: impl Future<Output = Result<Text>>,
-    ) -> Result<Vec<Comment>> {
-        let (author, comments) =
-            try_join(author, self.comment_list(repo, &format!("issues/{number}/comments"))).await?;
-        let comments = comments.whole()?.into_iter().map(|comment| comment.to_model());
-        Ok(comments.filter(|comment| comment.author.as_ref() == Some(&author)).collect())
     }
 
     pub async fn write_comment(
@@ -147,9 +136,23 @@ impl Rest {
             Some(id) => (Method::PATCH, format!("issues/comments/{id}")),
             None => (Method::POST, format!("issues/{number}/comments")),
         };
-        let reply = self.client.write(method, &self.url(repo, &path, &[]), &json!({ "body": body })).await?;
+        let reply = match self.client.write(method, &self.url(repo, &path, &[]), &json!({ "body": body })).await {
+            // The pull request was read a moment ago, so this is how a lack of access is put.
+            Err(Error::NotFound) if replacing.is_none() => return Err(Error::Forbidden("not found".into())),
+            written => written?,
+        };
         Ok(wire::link(&decode::<wire::Comment>(&reply)?.html_url))
     }
+}
+
+/// Fails unless every comment was read, since the one that matters may be among the rest.
+pub async fn comments_by(
+    author: impl Future<Output = Result<Text>>,
+    comments: impl Future<Output = Result<Pages<wire::Comment>>>,
+) -> Result<Vec<Comment>> {
+    let (author, comments) = try_join(author, comments).await?;
+    let comments = comments.whole()?.into_iter().map(|comment| comment.to_model());
+    Ok(comments.filter(|comment| comment.author.as_ref() == Some(&author)).collect())
 }
 
 /// Joins lists of comments, each with what to call it. Fails only when none of them could be read.

@@ -24,6 +24,12 @@ pub fn status_state(state: &str, description: &str) -> State {
     }
 }
 
+/// Whether a run that `event` started says anything about its commit. One started by a comment, by hand or by another
+/// workflow is listed under the default branch, yet may have checked out the very pull request that is being judged.
+pub fn tests_its_own_commit(event: &str) -> bool {
+    matches!(event, "push" | "schedule" | "merge_group")
+}
+
 /// The row for a required check that nothing reported.
 pub fn missing(name: &Text) -> Check {
     Check {

@@ -161,6 +161,8 @@ pub struct Issue {
     user: Option<User>,
     created_at: Option<Timestamp>,
     labels: Option<Vec<Label>>,
+    /// Lists of issues hold pull requests too, marked by this.
+    pub pull_request: Option<serde::de::IgnoredAny>,
 }
 
 impl Issue {
@@ -181,7 +183,6 @@ impl Issue {
             created: self.created_at,
             labels: labels.collect(),
             body: self.body.unwrap_or_default(),
-            public: false,
         })
     }
 }
