@@ -91,6 +91,16 @@ impl Answer {
         of_test.exactly_one().unwrap_or_else(|_| panic!("not one finding for `{test}` in {:#?}", self.findings))
     }
 
+    /// Each check as its state and name, in the order given.
+    pub fn rows(&self) -> Vec<String> {
+        self.checks.iter().map(|check| format!("{} {}", check.state, check.name)).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_problem(&self, words: &str) {
+        assert!(self.problems.iter().any(|problem| problem.contains(words)), "no `{words}` in {:#?}", self.problems);
+    }
+
     /// Each finding as its cause and its checks' names, sorted.
     pub fn causes(&self) -> Vec<String> {
         let line = |finding: &Finding| format!("{}: {}", finding.cause, self.names(&finding.checks).join(", "));

@@ -31,3 +31,15 @@ pub const MIXED_CAUSES: [&str; 6] = [
     "known-issue: test (ubuntu, clang, hip)",
     "unexplained: test (ubuntu, gcc, cuda)",
 ];
+
+pub const RED_JOB: &str = "test (ubuntu, gcc)";
+pub const RED_TEST: &str = "Queue.Flush";
+
+/// One job with one failing test, and one that passed.
+pub fn one_red(pull: &mut Scenario) {
+    pull.run("CI", [Job::passed("lint"), Job::failing(RED_JOB, &[RED_TEST])]);
+}
+
+pub fn green(pull: &mut Scenario) {
+    pull.run("CI", [Job::passed("lint")]);
+}

@@ -62,6 +62,11 @@ impl GitHub {
         &self.shared.api
     }
 
+    /// The log store's address.
+    pub fn storage_url(&self) -> &str {
+        &self.shared.storage
+    }
+
     /// Changes the scenario, also while the program runs.
     pub fn change(&self, change: impl FnOnce(&mut Scenario)) {
         change(&mut self.shared.state().scenario);

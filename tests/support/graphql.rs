@@ -67,10 +67,16 @@ fn overview(scenario: &Scenario, variables: &Value) -> Option<Value> {
         "status": (!contexts.is_empty()).then(|| json!({ "contexts": contexts })),
         "checkSuites": connection(scenario.runs_on(&head).map(suite).collect()),
     });
-    let protection =
-        (!scenario.protected.is_empty()).then(|| json!({ "requiredStatusCheckContexts": scenario.protected }));
+    let permission = match scenario.access {
+        Access::Admin => Some("ADMIN"),
+        Access::Write | Access::FineGrained => Some("WRITE"),
+        Access::ReadOnly => Some("READ"),
+        Access::ActionsJob => None,
+    };
+    let binds_viewer = !scenario.protected.is_empty() && scenario.access != Access::Admin;
+    let protection = binds_viewer.then(|| json!({ "requiredStatusCheckContexts": scenario.protected }));
     Some(json!({ "repository": {
-        "nameWithOwner": REPO,
+        "nameWithOwner": REPO, "viewerPermission": permission,
         "config": config.map(|text| json!({ "text": text, "isTruncated": false })),
         "pullRequest": {
             "title": scenario.title, "body": scenario.body, "url": payload::pull(scenario)["html_url"],

@@ -28,4 +28,4 @@ pub use github::GitHub;
 pub use job::{Job, Outcome, gtest_log, job_log};
 pub use message::{Origin, Reply, Request};
 pub use scenario::{Access, BASE, Comment, CommentKind, Issue, NUMBER, PULL, REPO, Run, Scenario, TOKEN, VIEWER, sha};
-pub use user::{Output, PROGRAM, User};
+pub use user::{Output, PROGRAM, Running, User, files_in};

@@ -23,6 +23,8 @@ pub fn sha(push: u32) -> String {
 pub enum Access {
     #[default]
     Write,
+    /// Is not bound by branch protection, so GraphQL shows it none.
+    Admin,
     ReadOnly,
     /// Has no Checks API.
     FineGrained,

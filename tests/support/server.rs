@@ -44,7 +44,9 @@ async fn respond(
     let request = Request {
         origin,
         method: head.method.to_string(),
-        url: format!("{}{}", shared.address(origin), head.uri).parse().map_err(io::Error::other)?,
+        url: format!("{}{}", shared.address(origin), head.uri.path_and_query().unwrap())
+            .parse()
+            .map_err(io::Error::other)?,
         authorization: header("authorization"),
         etag: header("if-none-match"),
         body: serde_json::from_slice(&body).unwrap_or_default(),

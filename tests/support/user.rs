@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -93,9 +93,38 @@ impl User {
         self.command(PROGRAM, arguments).output().unwrap().into()
     }
 
+    /// Starts the program, for a test that acts while it runs.
+    pub fn start(&self, arguments: &[&str]) -> Running {
+        let mut command = self.command(PROGRAM, arguments);
+        Running(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
+    }
+
     pub fn git(&self, arguments: &[&str]) {
         Output::from(self.command("git", arguments).output().unwrap()).exits(0);
     }
+}
+
+/// The program while it runs. A test that fails does not leave it behind.
+pub struct Running(Option<Child>);
+
+impl Running {
+    pub fn finish(mut self) -> Output {
+        self.0.take().unwrap().wait_with_output().unwrap().into()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            child.kill().and_then(|()| child.wait()).ok();
+        }
+    }
+}
+
+/// Every file below `folder`.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
 #[derive(Debug)]
