@@ -29,6 +29,8 @@ pub struct App {
     pub(super) zone: TimeZone,
     /// The command line's filter, until a complete listing has shown that it is valid.
     given_query: Option<String>,
+    /// The job to select once it is listed.
+    named_job: Option<u64>,
     preferred: Option<CheckId>,
     effects: Vec<Effect>,
 }
@@ -47,6 +49,7 @@ impl App {
             has_mouse,
             zone,
             given_query: Some(query),
+            named_job: None,
             preferred: None,
             effects: Vec::new(),
         }
@@ -56,6 +59,7 @@ impl App {
         match message {
             Message::Input(event) => self.take_input(&event),
             Message::Opening(target) => self.start_over(target),
+            Message::NamedJob(job) => self.named_job = Some(job),
             Message::LeaveMouse => self.capture_mouse(false),
             Message::Pulls(repo, pulls) => self.pick_pull(repo, pulls),
             Message::View(view) => self.show(view, Selection::Follows),
@@ -90,8 +94,8 @@ impl App {
     }
 
     fn start_over(&mut self, opening: Option<Target>) {
-        let given_query = self.given_query.take();
-        *self = Self { opening, given_query, ..Self::new(String::new(), self.has_mouse, self.zone.clone()) };
+        let (given_query, named_job) = (self.given_query.take(), self.named_job);
+        *self = Self { opening, given_query, named_job, ..Self::new(String::new(), self.has_mouse, self.zone.clone()) };
     }
 
     fn show(&mut self, view: Arc<View>, selection: Selection) {
@@ -107,6 +111,9 @@ impl App {
                     self.say(format!("The last check has ended: {counts}"));
                 }
             }
+        }
+        if let (Some(board), Some(job)) = (&mut self.board, self.named_job.take_if(|_| is_complete)) {
+            board.go_to_job(job);
         }
         if let Some(query) = self.given_query.take_if(|_| is_complete)
             && let Err(error) = Filter::parse(&query, &view.settings.rules, &view.listing.checks)

@@ -14,6 +14,8 @@ pub enum Message {
     Input(Event),
     /// Whatever was shown before is about something else.
     Opening(Option<Target>),
+    /// The command line named this job.
+    NamedJob(u64),
     /// The config turns the mouse off.
     LeaveMouse,
     Pulls(Repo, Vec<OpenPull>),

@@ -29,6 +29,11 @@ pub struct Checks {
 }
 
 impl Checks {
+    /// Has the next rebuild select `check`.
+    pub fn aim_at(&mut self, check: &Check) {
+        self.anchor = Some(check.clone());
+    }
+
     fn position(&self) -> Option<usize> {
         self.rows.get(self.cursor.at).copied()
     }

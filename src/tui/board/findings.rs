@@ -7,7 +7,7 @@ use ratatui::prelude::*;
 
 use super::sheet::{Chosen, Detail, Row, Selection, Sheet, tick};
 use super::{Sifted, evidence, labels};
-use crate::model::{CheckId, State};
+use crate::model::{Check, CheckId, State};
 use crate::report::words;
 use crate::triage::{Failure, Finding, Identity, Standing};
 use crate::tui::widgets::{Cursor, Motion, Way, fit, theme};
@@ -64,6 +64,11 @@ impl Entry {
 }
 
 impl Findings {
+    /// Has the next rebuild select a failure of `check`.
+    pub fn aim_at(&mut self, check: &Check) {
+        self.anchor = Some(Anchor::Failure(check.id.clone(), Identity::Alone(check.id.clone())));
+    }
+
     fn entry(&self) -> Option<&Entry> {
         self.entries.get(self.cursor.at)
     }

@@ -179,6 +179,17 @@ impl Board {
         self.steer(|sheet, sifted| sheet.go_to_open(way, sifted))
     }
 
+    /// Selects the job's failure, or the job itself if it has none.
+    pub fn go_to_job(&mut self, job: u64) {
+        let Some(check) = self.sifted.checks().iter().find(|check| check.job_id() == Some(job)).cloned() else {
+            return;
+        };
+        self.unpin();
+        self.sheets.findings.aim_at(&check);
+        self.sheets.checks.aim_at(&check);
+        self.show(if check.state.is_red() { Tab::Findings } else { Tab::Checks });
+    }
+
     pub fn change_pane(&mut self, way: Way) {
         let stops = 1 + self.panes.iter().filter(|pane| !pane.area.is_empty()).count();
         let next = way.around(self.focus.map_or(0, |pane| pane + 1), stops).next();

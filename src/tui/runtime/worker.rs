@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use tokio::time::Instant;
 
 use crate::forge;
-use crate::model::{Check, CheckId, OpenPull, Repo, State, Target, Text};
+use crate::model::{Check, CheckId, Locator, OpenPull, Repo, State, Target, Text};
 use crate::report::words;
 use crate::session::{Depth, Opened, Pace, Session, Workspace};
 use crate::tui::LogFile;
@@ -57,6 +57,9 @@ pub async fn run(
     };
     if !workspace.config().mouse {
         worker.send(Message::LeaveMouse);
+    }
+    if let Locator::Run { job: Some(job), .. } | Locator::CheckRun(job) = locator {
+        worker.send(Message::NamedJob(job));
     }
     let remembered = workspace.remembered(&repo, &locator);
     remembered.clone().into_iter().for_each(|target| worker.show_stored(target));
