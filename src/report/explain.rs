@@ -2,8 +2,12 @@
 
 use itertools::Itertools;
 
+use super::words;
 use crate::model::{IssueRef, Link, Listing, Mark, Text};
-use crate::triage::{BaseResult, Cause, Finding, Identity, IssueLink, Search};
+use crate::triage::{BaseResult, Cause, Finding, Identity, IssueLink, Search, Standing};
+
+/// One finding must not fill the note.
+const MOST_ISSUES: usize = 8;
 
 pub enum Piece {
     Ours(String),
@@ -47,7 +51,10 @@ fn sentence(tone: Tone, pieces: impl IntoIterator<Item = Piece>) -> Sentence {
 pub fn explain(finding: &Finding, listing: &Listing) -> Vec<Sentence> {
     let mut sentences = Vec::from_iter(finding.mark.as_deref().map(|mark| of_mark(mark, finding, listing)));
     if finding.cause != Cause::Marked {
-        sentences.extend(finding.links.iter().map(|link| of_link(link, listing)));
+        sentences.extend(finding.links.iter().take(MOST_ISSUES).map(|link| of_link(link, listing)));
+        if let more @ 1.. = finding.links.len().saturating_sub(MOST_ISSUES) {
+            sentences.push(sentence(Tone::Neutral, [ours(format!("And {}.", words::count(more, "more issue")))]));
+        }
     }
     sentences.extend(of_cause(finding));
     sentences.extend(finding.lapsed.iter().map(|(mark, lapse)| {
@@ -71,7 +78,7 @@ pub fn explain(finding: &Finding, listing: &Listing) -> Vec<Sentence> {
             .iter()
             .map(|path| sentence(Tone::Against, [ours("This PR edits "), Piece::Code(path.clone()), ours(".")])),
     );
-    sentences.extend(finding.suggested.iter().map(|link| {
+    sentences.extend(finding.suggested.iter().take(MOST_ISSUES).map(|link| {
         let doubts = if link.doubts.is_empty() {
             "; nobody has linked it.".into()
         } else {
@@ -79,17 +86,11 @@ pub fn explain(finding: &Finding, listing: &Listing) -> Vec<Sentence> {
         };
         sentence(Tone::Doubtful, [ours("Possibly ")].into_iter().chain(issue(link, listing)).chain([ours(doubts)]))
     }));
-    sentences.extend(finding.markers.iter().map(|marker| {
-        let place = [
-            ours("In the tree, "),
-            Piece::Code(marker.file.clone()),
-            ours(" has it "),
-            Piece::Words(marker.effect.clone()),
-        ];
-        sentence(
-            Tone::Neutral,
-            place.into_iter().chain([ours(" for "), Piece::Issue(marker.issue.clone(), marker.url.clone()), ours(".")]),
-        )
+    sentences.extend(finding.markers.iter().take(MOST_ISSUES).map(|marker| {
+        let place =
+            [ours("Listed in "), Piece::Code(marker.file.clone()), ours(" as "), Piece::Words(marker.effect.clone())];
+        let issue = [ours(" ("), Piece::Issue(marker.issue.clone(), marker.url.clone()), ours(").")];
+        sentence(Tone::Neutral, place.into_iter().chain(issue))
     }));
     if finding.search == Search::NotDone {
         sentences.push(sentence(Tone::Doubtful, [ours("Issues were not searched for it.")]));
@@ -122,7 +123,7 @@ fn of_link(link: &IssueLink, listing: &Listing) -> Sentence {
             pieces.extend(remark.created.map(|created| ours(created.strftime(" on %Y-%m-%d").to_string())));
             pieces.extend(remark.predates_push.then(|| ours(", before the last push")));
         }
-        None => pieces.push(ours(", labelled to match it")),
+        None => pieces.push(ours(", which a maintainer labelled to match it")),
     }
     pieces.push(ours(if is_confirmed {
         ".".into()
@@ -138,10 +139,7 @@ fn of_mark(mark: &Mark, finding: &Finding, listing: &Listing) -> Sentence {
     pieces.extend(
         mark.comment.clone().map_or_else(|| vec![ours(".")], |comment| vec![ours(": "), Piece::Words(comment)]),
     );
-    Sentence {
-        tone: if finding.standing() == crate::triage::Standing::Open { Tone::Against } else { Tone::Excusing },
-        pieces,
-    }
+    Sentence { tone: if finding.standing() == Standing::Open { Tone::Against } else { Tone::Excusing }, pieces }
 }
 
 fn of_cause(finding: &Finding) -> Option<Sentence> {
@@ -168,7 +166,7 @@ fn of_base(base: &BaseResult, listing: &Listing, has_other_excuse: bool) -> Sent
             let at = ours(format!(" at {}, in ", commit.short()));
             return sentence(
                 Tone::Excusing,
-                [ours("Fails the same way on "), branch(), at, Piece::Link(job.clone(), url.clone()), ours(".")],
+                [ours("Also fails on "), branch(), at, Piece::Link(job.clone(), url.clone()), ours(".")],
             );
         }
         BaseResult::Different => (Tone::Doubtful, "Fails in a different way on "),

@@ -165,7 +165,7 @@ fn finding<'a>(finding: &'a triage::Finding, listing: &'a Listing) -> Finding<'a
         cause: finding.cause,
         open: finding.standing() == Standing::Open,
         checks: finding.checks().map(|position| &listing.checks[position].id).collect(),
-        tests: finding.test().into_iter().collect(),
+        tests: finding.failures.iter().filter_map(|failure| Some(&failure.test()?.name)).unique().collect(),
         error: finding.error().map(|error| redact(error)),
         issues: finding.links.iter().map(|link| &link.id).collect(),
         suggested: finding.suggested.iter().map(|link| &link.id).collect(),

@@ -13,7 +13,7 @@ const CLOSING_KEYWORDS: [&str; 9] =
 fn prepared(text: &str) -> String {
     let text = Text::line(&redact(text));
     let end = text.floor_char_boundary(LONGEST_TEXT);
-    format!("{}{}", text[..end].trim(), if end < text.len() { "…" } else { "" })
+    format!("{}{}", text[..end].trim_end(), if end < text.len() { "…" } else { "" })
 }
 
 fn longest_backtick_run(text: &str) -> usize {
@@ -22,14 +22,14 @@ fn longest_backtick_run(text: &str) -> usize {
 
 /// Nothing acts inside a code span.
 pub fn code(text: &str) -> String {
-    let text = prepared(text);
+    let text = prepared(text.trim_start());
     let fence = "`".repeat(longest_backtick_run(&text) + 1);
     let pad = if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
 pub fn code_block<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    let text = lines.map(|line| redact(line).into_owned()).join("\n");
+    let text = lines.map(prepared).join("\n");
     let fence = "`".repeat(longest_backtick_run(&text).max(2) + 1);
     format!("{fence}\n{text}\n{fence}")
 }
@@ -39,9 +39,11 @@ pub fn prose(text: &str) -> String {
     let text = prepared(text);
     let mut follows_keyword = false;
     let is_inert = |word: &&str| {
-        let bare = word.trim_matches(|character: char| !character.is_alphanumeric());
-        let would_close = follows_keyword && word.contains(|character: char| character.is_ascii_digit());
-        follows_keyword = CLOSING_KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(bare));
+        let is_keyword = |part: &str| CLOSING_KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(part));
+        let has_keyword = word.split(|character: char| !character.is_alphanumeric()).any(is_keyword);
+        let would_close =
+            (follows_keyword || has_keyword) && word.contains(|character: char| character.is_ascii_digit());
+        follows_keyword = has_keyword;
         // An underscore inside a word is no emphasis.
         let has_edge_underscore = word
             .split(|character: char| !character.is_alphanumeric() && character != '_')
@@ -52,7 +54,13 @@ pub fn prose(text: &str) -> String {
             .all(|character| character.is_alphanumeric() || ".,;'\"()?!-+%#/…_".contains(character));
         // A reference to another repository would leave a trace there, and `www.` makes a link.
         let would_link = (word.contains('/') && word.contains('#')) || word.to_lowercase().contains("www.");
-        is_plain && !has_edge_underscore && !would_close && !would_link
+        // Titles open with tags such as `[CUDA][HIP]`, and brackets make no link without an address.
+        let is_tag = |tag: &str| tag.len() > 1 && tag.chars().all(|it| it.is_alphanumeric() || it == '-');
+        let tags = word.strip_prefix('[').and_then(|word| word.strip_suffix(']'));
+        (is_plain || tags.is_some_and(|tags| tags.split("][").all(is_tag)))
+            && !has_edge_underscore
+            && !would_close
+            && !would_link
     };
     let runs = text.split_whitespace().chunk_by(is_inert);
     runs.into_iter()

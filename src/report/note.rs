@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::explain::{Sentence, explain};
-use super::markdown::{self, code, link, prose};
+use super::explain::{Piece, Sentence, explain};
+use super::markdown::{self, code, code_block, link, prose};
 use super::words::{self, Title, count};
-use crate::model::{Check, Listing, State, Text};
-use crate::triage::{Cause, Finding, Identity, NOTE_MARKER, Standing, Triage};
+use crate::model::{Check, Listing, State};
+use crate::triage::{Cause, Finding, NOTE_MARKER, Standing, Triage};
 
 /// GitHub's limit in characters. It is applied to bytes, which are never fewer.
 pub const LONGEST_NOTE: usize = 65_536;
@@ -78,15 +78,21 @@ fn opening(listing: &Listing, triage: &Triage) -> String {
         format!("{}: {counts}", count(counts.total(), "check"))
     };
     let of = |standing: Standing| triage.findings.iter().filter(|finding| finding.standing() == standing).count();
+    let tally = [
+        Some(match of(Standing::Open) {
+            0 => "No open findings".into(),
+            open => count(open, "open finding"),
+        }),
+        Some(of(Standing::Explained)).filter(|total| *total > 0).map(|total| format!("{total} explained")),
+        Some(triage.untested.len()).filter(|total| *total > 0).map(|total| count(total, "check") + " not tested"),
+    ];
     let gaps = if triage.problems.is_empty() { "" } else { " Some evidence could not be fetched." };
     format!(
-        "{NOTE_MARKER}\n## CI triage of {name}\n\n{title}Commit {}, as of {}.{} {checks}.\n\n**{} open, {} explained, {} not tested.**{gaps}\n",
+        "{NOTE_MARKER}\n## CI triage of {name}\n\n{title}Commit {}, as of {}.{} {checks}.\n\n**{}.**{gaps}\n",
         listing.commit.short(),
         words::utc(listing.fetched),
         words::moved_on(listing).map(|words| format!(" {words}.")).unwrap_or_default(),
-        count(of(Standing::Open), "finding"),
-        of(Standing::Explained),
-        count(triage.untested.len(), "check"),
+        tally.iter().flatten().join(", "),
     )
 }
 
@@ -117,27 +123,48 @@ fn of_finding(finding: &Finding, listing: &Listing) -> String {
     let checks = || finding.checks().map(|position| &listing.checks[position]);
     let total = checks().count();
     let title = words::title(finding, listing);
-    let says_more = |error: &&Text| {
-        error.trim() != title.as_str() && finding.first().identity != Identity::Stopped && finding.cause != Cause::Gate
-    };
-    let mut details = Vec::from_iter(finding.error().filter(says_more).map(|error| code(error)));
-
-    let (about_issues, rest): (Vec<_>, Vec<_>) = explain(finding, listing).into_iter().partition(Sentence::names_issue);
-    let set = |sentence: &Sentence| sentence.pieces.iter().map(|piece| markdown::piece(piece, listing.repo())).join("");
-    details.extend(about_issues.iter().map(set));
-    details.extend((!rest.is_empty()).then(|| rest.iter().map(set).join(" ")));
-
-    let headline = match &title {
-        Title::Ours(words) => format!("{words}: {}", jobs(checks(), false)),
-        Title::Theirs(text) if total == 1 && checks().all(|check| check.name == *text) => jobs(checks(), true),
-        Title::Theirs(text) if total == 1 => format!("**{}** in {}", code(text), jobs(checks(), true)),
-        Title::Theirs(text) => {
-            details.extend(checks().take(JOBS_NAMED).map(job));
-            details.extend((total > JOBS_NAMED).then(|| format!("and {} more", total - JOBS_NAMED)));
-            format!("**{}** in {total} jobs", code(text))
+    let sentences = explain(finding, listing);
+    let statement = finding.failures.iter().find_map(|failure| failure.statement());
+    let says_more = statement.as_deref().filter(|error| error.trim() != title.as_str());
+    let (headline, details) = match (&title, finding.cause) {
+        (_, Cause::Gate) => {
+            let gates = jobs(checks(), true);
+            (format!("Summary job, red only because other jobs in its run are: {gates}"), Vec::new())
+        }
+        (_, Cause::Infrastructure) => {
+            let headline =
+                format!("Ended by a fault in the CI system, with no failing test: {}", jobs(checks(), false));
+            (headline, Vec::from_iter(statement.as_deref().map(code)))
+        }
+        (Title::Ours(words), _) => (format!("{words}: {}", jobs(checks(), false)), evidence(&sentences, listing)),
+        (Title::Theirs(text), _) => {
+            let first = jobs(checks().take(1), true);
+            let subject = if finding.test().is_some() { text } else { words::without_folders(text) };
+            let headline = match total {
+                1 if checks().all(|check| check.name == *text) => first,
+                1 => format!("**{}** in {first}", code(subject)),
+                _ => format!("**{}** in {first} and {}", code(subject), count(total - 1, "more job")),
+            };
+            let others = (total > 1).then(|| format!("Other jobs: {}", jobs(checks().skip(1), true)));
+            (headline, says_more.map(quoted).into_iter().chain(evidence(&sentences, listing)).chain(others).collect())
         }
     };
     format!("- {headline}\n{}", details.iter().map(|detail| format!("  - {detail}\n")).join(""))
+}
+
+/// An error as a detail of a finding.
+fn quoted(error: &str) -> String {
+    if error.contains('\n') { code_block(error.lines()).replace('\n', "\n    ") } else { code(error) }
+}
+
+/// A line for each sentence about an issue or a mark, then one for all the short ones.
+fn evidence(sentences: &[Sentence], listing: &Listing) -> Vec<String> {
+    let is_long =
+        |sentence: &&Sentence| sentence.names_issue() || matches!(sentence.pieces.last(), Some(Piece::Words(_)));
+    let (long, short): (Vec<_>, Vec<_>) = sentences.iter().partition(is_long);
+    let set = |sentence: &Sentence| sentence.pieces.iter().map(|piece| markdown::piece(piece, listing.repo())).join("");
+    let short = (!short.is_empty()).then(|| short.into_iter().map(set).join(" "));
+    long.into_iter().map(set).chain(short).collect()
 }
 
 fn of_untested((state, positions): (State, Vec<usize>), listing: &Listing) -> String {

@@ -73,6 +73,12 @@ pub fn brief_error(error: &str) -> String {
     }
 }
 
+/// A diagnostic without the folders in front, which differ from one runner to the next.
+pub(super) fn without_folders(error: &str) -> &str {
+    let path = scan::source_file(error).filter(|path| error.starts_with(path) && triage::message_of(error).is_some());
+    path.and_then(|path| path.rfind(['/', '\\'])).map_or(error, |slash| &error[slash + 1..])
+}
+
 /// A check's facets, as exactly as its name gives them.
 pub fn platform(check: &Check) -> impl Iterator<Item = &Text> {
     check.facets.tags().iter().filter(|tag| tag.facet.as_str() != facet::WORKFLOW).map(|tag| tag.exact()).unique()

@@ -2,16 +2,21 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
 
-use super::confirm::PLATFORM_FACETS;
+use itertools::Itertools;
+
 use super::evidence::{Evidence, Seen};
-use super::failure::error_identity;
+use super::failure::portable;
+use super::platform::{agree, agree_closely, is_alike};
+use super::split::error_identity;
 use super::{Failure, Identity};
-use crate::model::{Check, CheckId, Facets, Link, Listing, LogReport, Sha, State, Text, facet};
+use crate::model::{Check, CheckId, Facets, Link, Listing, LogReport, Sha, State, Tag, Text, facet};
 
 /// How many commits to go back for one with a result.
 const DEPTH: usize = 6;
+
+/// Among how many jobs with the same failure to look for the check's namesake, which is the best one to show.
+const MOST_CANDIDATES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum BaseResult {
@@ -42,36 +47,130 @@ impl BaseResult {
     }
 }
 
-/// The base branch's jobs that bear on one check.
-struct Comparison<'a> {
-    failing: Vec<(&'a Sha, &'a Check, Rc<HashSet<Identity>>)>,
-    /// The result for a failure that none of them shares.
-    otherwise: BaseResult,
+/// A check's facets without its workflow, which says nothing about where it runs.
+type Platform<'a> = &'a [Tag];
+
+fn platform(check: &Check) -> Platform<'_> {
+    let tags = check.facets.tags();
+    tags.split_last().filter(|(last, _)| last.facet.as_str() == facet::WORKFLOW).map_or(tags, |(_, rest)| rest)
+}
+
+/// A commit's jobs on one platform.
+struct Cohort<'a> {
+    facets: &'a Facets,
+    failed: Vec<&'a Check>,
+}
+
+/// One base commit's jobs, but for those that have a result on a nearer one.
+struct Commit<'a> {
+    sha: &'a Sha,
+    by_name: HashMap<&'a Text, Vec<&'a Check>>,
+    cohorts: Vec<Cohort<'a>>,
+    /// The failed jobs whose logs have been looked for, each with whether it has one.
+    read: HashMap<&'a CheckId, bool>,
+    by_failure: HashMap<Identity, Vec<&'a Check>>,
+    /// For each platform: the result of jobs just like it, once every log that bears on it is read.
+    by_platform: HashMap<Platform<'a>, Result<Option<BaseResult>, BaseResult>>,
+}
+
+fn has_result(job: &Check) -> bool {
+    matches!(job.state, State::Passed | State::Failed)
+}
+
+impl<'a> Commit<'a> {
+    fn new(sha: &'a Sha, jobs: &'a [Check], nearer: &[Self]) -> Self {
+        let is_answered = |job: &Check| {
+            let mut namesakes = nearer.iter().filter_map(|commit| commit.by_name.get(&job.name)).flatten();
+            namesakes.any(|namesake| namesake.workflow == job.workflow && has_result(namesake))
+        };
+        let jobs = jobs.iter().filter(|job| !is_answered(job)).collect_vec();
+        let finished = || jobs.iter().copied().filter(|job| has_result(job));
+        let mut failed = finished().filter(|job| job.state == State::Failed).into_group_map_by(|job| platform(job));
+        let cohort =
+            |job: &'a Check| Cohort { facets: &job.facets, failed: failed.remove(platform(job)).unwrap_or_default() };
+        Self {
+            sha,
+            cohorts: finished().unique_by(|job| platform(job)).map(cohort).collect(),
+            by_name: jobs.iter().copied().into_group_map_by(|job| &job.name),
+            read: HashMap::new(),
+            by_failure: HashMap::new(),
+            by_platform: HashMap::new(),
+        }
+    }
+
+    fn read_platform(&mut self, check: &'a Check, evidence: &Evidence) -> Result<Option<BaseResult>, BaseResult> {
+        if let Some(known) = self.by_platform.get(platform(check)) {
+            return known.clone();
+        }
+        let (mut unread, mut any_failed) = (None, None);
+        for cohort in self.cohorts.iter().filter(|cohort| agree(&check.facets, cohort.facets)) {
+            for &job in cohort.failed.iter().filter(|job| job.job_id().is_some()) {
+                let (facets, log) = (evidence.settle_facets(job), evidence.log(job));
+                match required(facets).and(required(log)) {
+                    Ok(report) if self.read.insert(&job.id, report.is_some()).is_none() => {
+                        let failures = report.into_iter().flat_map(|report| identities(report));
+                        failures.for_each(|failure| self.by_failure.entry(failure).or_default().push(job));
+                    }
+                    Ok(_) => {}
+                    Err(result) => unread = Some(result),
+                }
+            }
+            if is_alike(&check.facets, cohort.facets) {
+                any_failed = any_failed.max(Some(!cohort.failed.is_empty()));
+            }
+        }
+        let result = unread.map_or(Ok(any_failed.map(outcome)), Err);
+        self.by_platform.insert(platform(check), result.clone());
+        result
+    }
+
+    /// `None` where an earlier commit must answer.
+    fn result(&mut self, check: &'a Check, failure: &Identity, evidence: &Evidence) -> Option<BaseResult> {
+        let of_platform = self.read_platform(check, evidence);
+        let agrees = |job: &&Check| agree(&check.facets, &job.facets);
+        let namesakes = self.by_name.get(&check.name).into_iter().flatten().copied().filter(agrees).collect_vec();
+        let is_answered = namesakes.iter().any(|job| has_result(job));
+        // Where the very job has a result, another one must be all but the same to overrule it.
+        let speaks = |job: &&Check| agrees(job) && (!is_answered || agree_closely(&check.facets, &job.facets));
+        let failing = self.by_failure.get(failure).into_iter().flatten().copied().filter(speaks);
+        if let Some(job) = failing.take(MOST_CANDIDATES).find_or_first(|job| job.name == check.name) {
+            return Some(BaseResult::Same { commit: self.sha.clone(), job: job.name.clone(), url: job.url.clone() });
+        }
+        match of_platform {
+            // An older commit must not answer for a nearer one that could not be read.
+            Err(result) => Some(result),
+            Ok(_) if namesakes.iter().any(|job| self.read.get(&job.id) == Some(&false)) => {
+                evidence.report("Base branch not compared: the server has no log for a job that failed there");
+                Some(BaseResult::Unknown)
+            }
+            Ok(_) if is_answered => Some(outcome(namesakes.iter().any(|job| job.state == State::Failed))),
+            // The job was cancelled here, or is still running, and its neighbours may run other tests.
+            Ok(_) if !namesakes.is_empty() => None,
+            Ok(result) => result,
+        }
+    }
+}
+
+fn outcome(any_failed: bool) -> BaseResult {
+    if any_failed { BaseResult::Different } else { BaseResult::Passed }
 }
 
 pub struct Base<'a> {
     listing: &'a Listing,
     evidence: &'a Evidence<'a>,
-    by_check: RefCell<HashMap<usize, Rc<Comparison<'a>>>>,
-    by_job: RefCell<HashMap<&'a CheckId, Rc<HashSet<Identity>>>>,
+    /// The commits read so far, by the nearest of them.
+    commits: RefCell<HashMap<&'a Sha, Vec<Commit<'a>>>>,
 }
 
 impl<'a> Base<'a> {
     pub fn new(listing: &'a Listing, evidence: &'a Evidence<'a>) -> Self {
-        Self { listing, evidence, by_check: RefCell::default(), by_job: RefCell::default() }
+        Self { listing, evidence, commits: RefCell::default() }
     }
 
     pub fn result(&self, failure: &Failure) -> Option<BaseResult> {
         let report = failure.report.as_deref().filter(|_| failure.is_comparable())?;
-        let compare = || Rc::new(self.compare(&self.listing.checks[failure.check], report));
-        let comparison = self.by_check.borrow_mut().entry(failure.check).or_insert_with(compare).clone();
-        let identity = portable(&failure.identity);
-        Some(match comparison.failing.iter().find(|(.., failures)| failures.contains(&identity)) {
-            Some((commit, job, _)) => {
-                BaseResult::Same { commit: (*commit).clone(), job: job.name.clone(), url: job.url.clone() }
-            }
-            None => comparison.otherwise.clone(),
-        })
+        let (Ok(result) | Err(result)) = self.walk(failure, report);
+        Some(result)
     }
 
     /// The commits to compare with, nearest first. Empty when they would contain the change itself.
@@ -89,60 +188,23 @@ impl<'a> Base<'a> {
             .map(|commits| if commits.contains(head) { &[] } else { &commits[..commits.len().min(DEPTH)] })
     }
 
-    fn compare(&self, check: &Check, report: &LogReport) -> Comparison<'a> {
-        let mut comparison = Comparison { failing: Vec::new(), otherwise: BaseResult::NotRun };
-        comparison.otherwise = match self.walk(check, report, &mut comparison.failing) {
-            Ok(result) | Err(result) => result,
-        };
-        comparison
-    }
-
-    /// Stops with an error at the first fact that is not there: an older commit must not answer for a nearer one.
-    fn walk(
-        &self,
-        check: &Check,
-        report: &LogReport,
-        failing: &mut Vec<(&'a Sha, &'a Check, Rc<HashSet<Identity>>)>,
-    ) -> Result<BaseResult, BaseResult> {
+    /// Stops with an error at the first fact that is not there.
+    fn walk(&self, failure: &Failure, report: &LogReport) -> Result<BaseResult, BaseResult> {
+        let (check, identity) = (&self.listing.checks[failure.check], failure.identity.portable());
         required(self.evidence.settle_facets(check))?;
-        let mut answered = HashSet::new();
-        for commit in required(self.lineage(Some(report)))? {
-            let jobs = required(self.evidence.base_checks(commit))?
-                .iter()
-                .filter(|job| matches!(job.state, State::Passed | State::Failed));
-            let jobs: Vec<_> = jobs
-                .filter(|job| !answered.contains(&(&job.workflow, &job.name)) && agree(&check.facets, &job.facets))
-                .collect();
-            answered.extend(jobs.iter().map(|job| (&job.workflow, &job.name)));
-
-            let mut unread = None;
-            for job in jobs.iter().copied().filter(|job| job.state == State::Failed && job.job_id().is_some()) {
-                match self.failures_of(job) {
-                    Ok(failures) => failing.push((commit, job, failures)),
-                    Err(result) => unread = Some(result),
-                }
+        let lineage = required(self.lineage(Some(report)))?;
+        let mut commits = self.commits.borrow_mut();
+        let commits = commits.entry(lineage.first().ok_or(BaseResult::NotRun)?).or_default();
+        for (depth, sha) in lineage.iter().enumerate() {
+            if depth == commits.len() {
+                let commit = Commit::new(sha, required(self.evidence.base_checks(sha))?, commits);
+                commits.push(commit);
             }
-            unread.map_or(Ok(()), Err)?;
-
-            let namesakes: Vec<_> = jobs.iter().filter(|job| job.name == check.name).collect();
-            let counterparts = if namesakes.is_empty() {
-                jobs.iter().filter(|job| is_alike(&check.facets, &job.facets)).collect()
-            } else {
-                namesakes
-            };
-            if !counterparts.is_empty() {
-                let any_failed = counterparts.iter().any(|job| job.state == State::Failed);
-                return Ok(if any_failed { BaseResult::Different } else { BaseResult::Passed });
+            if let Some(result) = commits[depth].result(check, &identity, self.evidence) {
+                return Ok(result);
             }
         }
         Ok(BaseResult::NotRun)
-    }
-
-    fn failures_of(&self, job: &'a Check) -> Result<Rc<HashSet<Identity>>, BaseResult> {
-        let (facets, report) = (self.evidence.settle_facets(job), self.evidence.log(job));
-        let report = required(facets).and(required(report))?;
-        let read = || Rc::new(report.map(|report| identities(report)).unwrap_or_default());
-        Ok(self.by_job.borrow_mut().entry(&job.id).or_insert_with(read).clone())
     }
 }
 
@@ -159,30 +221,6 @@ fn identities(report: &LogReport) -> HashSet<Identity> {
     if report.tests.is_empty() {
         report.error.iter().chain(&report.further_errors).filter_map(|error| error_identity(&error.text)).collect()
     } else {
-        report.tests.iter().map(|test| portable(&Identity::Test(test.name.clone()))).collect()
+        report.tests.iter().map(|test| Identity::Test(portable(&test.name))).collect()
     }
-}
-
-fn portable(identity: &Identity) -> Identity {
-    match identity {
-        Identity::Test(name) if name.contains('\\') => Identity::Test(name.replace('\\', "/").into()),
-        other => other.clone(),
-    }
-}
-
-/// No facet contradicts, and a failure on a GPU runtime does not speak for a job that uses none.
-fn agree(check: &Facets, base: &Facets) -> bool {
-    PLATFORM_FACETS.iter().chain([&facet::BUILD]).all(|&name| {
-        let is_unstated = base.lacks(name) || (check.lacks(name) && name != facet::ADAPTER);
-        let (mine, theirs) = (|| check.values(name), || base.values(name));
-        is_unstated
-            || (!check.lacks(name)
-                && (mine().all(|value| base.has(name, value)) || theirs().all(|value| check.has(name, value))))
-    })
-}
-
-/// Whether a base job runs on just the check's platform, so that its result stands for the check's.
-fn is_alike(check: &Facets, base: &Facets) -> bool {
-    let stated = |facets: &Facets| [facet::ADAPTER, facet::COMPILER, facet::OS].map(|name| !facets.lacks(name));
-    stated(check) == stated(base) && (!check.lacks(facet::ADAPTER) || !check.lacks(facet::COMPILER))
 }

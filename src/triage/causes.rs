@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::base::Base;
-use super::claims::Claim;
+use super::claims::{Claim, Claims};
 use super::confirm::IssueReader;
 use super::edits::ChangedFiles;
 use super::evidence::{Evidence, Seen};
@@ -22,7 +24,7 @@ pub struct Causes<'a> {
     evidence: &'a Evidence<'a>,
     reader: &'a IssueReader<'a>,
     marks: Marks<'a>,
-    claims: Vec<Claim<'a>>,
+    claims: Claims<'a>,
     fixed_here: HashSet<&'a IssueRef>,
     build_errors: Vec<KnownBuildError<'a>>,
     changed: Seen<ChangedFiles<'a>>,
@@ -65,7 +67,10 @@ impl<'a> Causes<'a> {
             && !changed.is_awaited()
             && !failures.iter().any(|failure| failure.awaited)
             && !references.iter().any(|reference| reference.awaited);
-        let has_offers = references.iter().any(Reference::is_offered);
+        let claims = Claims::new(references, &listing.checks, reader, case.rules);
+        // A linked one may be in another repository, where the search for the label does not reach.
+        let build_errors = build_errors.iter().chain(claims.iter().filter_map(|claim| claim.reference.issue.as_ref()));
+        let build_errors = build_errors.unique_by(|issue| &issue.id).filter_map(KnownBuildError::of).collect();
         let fixed = references.iter().filter(|reference| reference.fixed_here);
         Self {
             listing,
@@ -73,17 +78,13 @@ impl<'a> Causes<'a> {
             evidence,
             reader,
             marks: Marks::new(case.marks, listing),
-            claims: if has_offers {
-                Claim::all(references, &listing.checks, reader.tests(), case.rules)
-            } else {
-                Vec::new()
-            },
+            claims,
             fixed_here: fixed
                 .flat_map(|reference| {
                     std::iter::once(&reference.id).chain(reference.issue.as_ref().map(|issue| &issue.id))
                 })
                 .collect(),
-            build_errors: build_errors.iter().filter_map(KnownBuildError::of).collect(),
+            build_errors,
             changed: changed.map(ChangedFiles::new),
             comments,
             base,
@@ -152,15 +153,22 @@ impl<'a> Causes<'a> {
     fn match_issues(&self, finding: &mut Finding) {
         let failure = finding.first().clone();
         let is_about_it = |issue: &Issue| self.reader.mismatch(issue, &failure).is_none();
-        let mut matching: Vec<(IssueLink, bool)> = Vec::new();
-        for claim in self.claims.iter().filter(|claim| claim.reference.issue.as_deref().is_some_and(is_about_it)) {
-            let remark = claim.remark_on(&failure, self.check(&failure)).or(claim.reference.offers.last());
-            matching.push((self.claimed(claim.reference, remark, finding), true));
-        }
         let found = |issue: &Arc<Issue>| IssueLink::found(issue, self.doubts(issue, finding));
-        matching.extend(
-            self.build_errors.iter().filter(|known| known.matches(&failure)).map(|known| (found(known.issue), true)),
-        );
+        let linked = |claim: &Claim| {
+            let remark = claim.remark_on(&failure, self.check(&failure)).or(claim.reference.offers.last());
+            self.claimed(claim, remark, finding, None)
+        };
+        let claims = self.claims.candidates(&failure).into_iter();
+        let by_name = claims.filter(|claim| claim.reference.issue.as_deref().is_some_and(is_about_it)).map(linked);
+        let by_pattern = KnownBuildError::matching(&self.build_errors, &failure).into_iter().map(|known| {
+            let claim = self
+                .claims
+                .iter()
+                .find(|claim| claim.reference.issue.as_ref().is_some_and(|it| it.id == known.issue.id));
+            claim.map_or_else(|| found(known.issue), linked)
+        });
+        let links = by_name.chain(by_pattern).unique_by(|link| link.id.clone());
+        let mut matching = links.map(|link| (link, true)).collect_vec();
 
         let is_confirmed = |(link, may_excuse): &(IssueLink, bool)| *may_excuse && link.doubts.is_empty();
         let mut search = Search::Needless;
@@ -169,9 +177,9 @@ impl<'a> Causes<'a> {
                 signatures::search_phrase(&test.name).map_or(Seen::Lacking, |phrase| self.evidence.search(&phrase));
             search = if results == Seen::Lacking { Search::NotDone } else { Search::Done };
             for issue in results.known().unwrap_or_default() {
-                let disables = signatures::disables(issue, &test.name);
-                if (disables || is_about_it(issue)) && !matching.iter().any(|(link, _)| link.id == issue.id) {
-                    matching.push((found(issue), disables));
+                let is_linked = |(link, _): &(IssueLink, bool)| link.issue.as_ref().is_some_and(|it| it.id == issue.id);
+                if is_about_it(issue) && !matching.iter().any(is_linked) {
+                    matching.push((found(issue), self.reader.reading(issue).disables(&test.name)));
                 }
             }
         }
@@ -186,31 +194,37 @@ impl<'a> Causes<'a> {
     /// The doubts about an issue that does match the finding's failure.
     fn doubts(&self, issue: &Issue, finding: &Finding) -> Vec<Doubt> {
         let check = self.check(finding.first());
-        let mut doubts = self.reader.standing_doubts(issue, self.listing.pull.as_ref(), &check.facets);
+        let mut doubts = self.reader.standing_doubts(issue, self.listing.pull.as_ref(), finding.first(), check);
         doubts.extend(self.fixed_here.contains(&issue.id).then_some(Doubt::FixedHere));
         doubts.extend((finding.test().is_some() && finding.edited.is_some()).then_some(Doubt::TestEdited));
         if doubts.is_empty() && finding.first().is_comparable() {
-            if self.changed.is_awaited() || self.comments.is_awaited() {
+            let system =
+                if self.reader.names_a_system(issue) { self.evidence.settle_facets(check) } else { Seen::Known(()) };
+            let facts = [self.changed.as_ref().map(drop), self.comments, system];
+            if facts.contains(&Seen::Awaited) {
                 doubts.push(Doubt::Checking);
-            } else if matches!(self.changed, Seen::Lacking) || self.comments == Seen::Lacking {
+            } else if facts.contains(&Seen::Lacking) {
                 doubts.push(Doubt::Unchecked);
             }
         }
         doubts
     }
 
-    fn claimed(&self, reference: &Reference, remark: Option<&Arc<Remark>>, finding: &Finding) -> IssueLink {
+    fn claimed(
+        &self,
+        claim: &Claim,
+        remark: Option<&Arc<Remark>>,
+        finding: &Finding,
+        mismatch: Option<Doubt>,
+    ) -> IssueLink {
+        let reference = claim.reference;
         let mut doubts = match (&reference.issue, &reference.id) {
-            (Some(issue), _) => {
-                let mismatch = self.reader.mismatch(issue, finding.first());
-                let is_disabled = finding.test().is_some_and(|test| signatures::disables(issue, test));
-                mismatch.filter(|_| !is_disabled).into_iter().chain(self.doubts(issue, finding)).collect()
-            }
+            (Some(issue), _) => mismatch.into_iter().chain(self.doubts(issue, finding)).collect(),
             (None, _) if reference.awaited => vec![Doubt::Checking],
             (None, IssueRef::Tracker(_)) => vec![Doubt::OutsideTracker],
             (None, IssueRef::Forge { .. }) => vec![Doubt::Unreadable],
         };
-        doubts.extend(reference.is_disputed().then_some(Doubt::Disputed));
+        doubts.extend(claim.is_disputed(finding.first(), self.check(finding.first())).then_some(Doubt::Disputed));
         IssueLink {
             id: reference.id.clone(),
             url: reference.url.clone(),
@@ -224,21 +238,30 @@ impl<'a> Causes<'a> {
     pub fn attach_claims(&self, judged: &mut [Finding]) {
         let spent: HashSet<IssueRef> =
             judged.iter().flat_map(|finding| &finding.links).map(|link| link.id.clone()).collect();
-        let claims: Vec<_> = self.claims.iter().filter(|claim| !spent.contains(&claim.reference.id)).collect();
-        for finding in judged.iter_mut().filter(|finding| finding.cause == Cause::Unexplained) {
-            let failure = finding.first();
-            let on_it = claims
-                .iter()
-                .filter_map(|claim| Some((claim.reference, claim.remark_on(failure, self.check(failure))?)));
-            let links: Vec<_> = on_it
-                .take(MOST_LINKS)
-                .map(|(reference, remark)| self.claimed(reference, Some(remark), finding))
-                .collect();
-            if !links.is_empty() {
-                finding.suggested.retain(|suggested| !links.iter().any(|link| link.id == suggested.id));
-                finding.links = links;
-                finding.cause = Cause::Claimed;
+        let is_unspent = |claim: &&Claim| !spent.contains(&claim.reference.id);
+        for findings in judged.chunk_by_mut(|one, next| one.first().check == next.first().check) {
+            let check = self.check(findings[0].first());
+            let on_check = self.claims.on_check(check).filter(is_unspent).take(MOST_LINKS).collect_vec();
+            for finding in findings.iter_mut().filter(|finding| finding.cause == Cause::Unexplained) {
+                let claims = self.claims.on_test(finding.first()).filter(is_unspent).chain(on_check.iter().copied());
+                let claims = claims.unique_by(|claim| &claim.reference.id);
+                let links = claims.filter_map(|claim| self.unconfirmed(claim, finding)).take(MOST_LINKS).collect_vec();
+                if !links.is_empty() {
+                    finding.suggested.retain(|suggested| !links.iter().any(|link| link.id == suggested.id));
+                    finding.links = links;
+                    finding.cause = Cause::Claimed;
+                }
             }
         }
+    }
+
+    /// `None` where the claim is not made for the finding's failure.
+    fn unconfirmed(&self, claim: &Claim, finding: &Finding) -> Option<IssueLink> {
+        let failure = finding.first();
+        let remark = claim.remark_on(failure, self.check(failure))?;
+        // An issue whose pattern matches has been held against the failure already.
+        let matched = finding.suggested.iter().find(|link| link.id == claim.reference.id && link.remark.is_some());
+        let mismatch = || claim.reference.issue.as_deref().and_then(|issue| self.reader.mismatch(issue, failure));
+        Some(self.claimed(claim, Some(remark), finding, matched.is_none().then(mismatch).flatten()))
     }
 }

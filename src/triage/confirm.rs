@@ -1,17 +1,19 @@
 //! Tests an issue against a failure. Any doubt keeps the failure open.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::naming::{Names, QuotedErrors};
-use super::{Failure, Identity};
-use crate::facets::{Platforms, Rules, refines};
-use crate::model::{Facets, Issue, IssueRef, IssueState, Pull, Tag, Text, facet};
-use crate::refs;
+use super::naming::Names;
+use super::platform::IssuePlatforms;
+use super::quoting::QuotedErrors;
+use super::signatures::DisabledTest;
+use super::{Failure, Identity, blame};
+use crate::facets::{Platforms, Rules};
+use crate::model::{Check, Issue, IssueRef, IssueState, Pull, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Doubt {
@@ -58,60 +60,75 @@ impl fmt::Display for Doubt {
     }
 }
 
-/// The facets that say where something runs.
-pub const PLATFORM_FACETS: [&str; 4] = [facet::ADAPTER, facet::COMPILER, facet::OS, facet::ARCH];
-
 /// What one issue says, worked out once however many failures it is held against.
-struct Reading {
-    tests: HashSet<Text>,
+pub struct Reading {
+    /// The failing tests that it is about, each with the platforms that it lists beside that test.
+    pub tests: HashMap<Text, Platforms>,
+    pub disabled: Option<DisabledTest>,
     errors: OnceCell<QuotedErrors>,
-    platforms: OnceCell<[Platforms; 2]>,
+    platforms: OnceCell<IssuePlatforms>,
+}
+
+impl Reading {
+    pub fn disables(&self, test: &str) -> bool {
+        self.disabled.as_ref().is_some_and(|disabled| disabled.is(test))
+    }
 }
 
 pub struct IssueReader<'a> {
     rules: &'a Rules,
     failures: &'a [&'a Failure],
-    tests: OnceCell<Names>,
+    tests: OnceCell<Names<'a>>,
+    errors: OnceCell<Vec<&'a Failure>>,
     readings: RefCell<HashMap<IssueRef, Rc<Reading>>>,
 }
 
 impl<'a> IssueReader<'a> {
     pub fn new(rules: &'a Rules, failures: &'a [&'a Failure]) -> Self {
-        Self { rules, failures, tests: OnceCell::new(), readings: RefCell::default() }
+        Self { rules, failures, tests: OnceCell::new(), errors: OnceCell::new(), readings: RefCell::default() }
     }
 
     /// The tests that fail on this commit.
-    pub fn tests(&self) -> &Names {
+    pub fn tests(&self) -> &Names<'a> {
         self.tests
             .get_or_init(|| Names::of_tests(self.failures.iter().filter_map(|failure| Some(&failure.test()?.name))))
     }
 
-    fn reading(&self, issue: &Issue) -> Rc<Reading> {
+    pub fn reading(&self, issue: &Issue) -> Rc<Reading> {
         let mut readings = self.readings.borrow_mut();
         let read = || {
-            let tests = self
-                .tests()
-                .found_in(&issue.title)
-                .into_iter()
-                .chain(self.tests().found_in_body(&issue.body))
-                .collect();
-            Rc::new(Reading { tests, errors: OnceCell::new(), platforms: OnceCell::new() })
+            let blamed = blame::blamed(issue, self.tests()).into_iter();
+            Rc::new(Reading {
+                tests: blamed
+                    .map(|(test, rows)| (test, self.platforms_in(&rows.join("\n").replace('`', ""))))
+                    .collect(),
+                disabled: DisabledTest::of(issue),
+                errors: OnceCell::new(),
+                platforms: OnceCell::new(),
+            })
         };
         readings.entry(issue.id.clone()).or_insert_with(read).clone()
     }
 
-    pub fn names_any_test(&self, issue: &Issue) -> bool {
+    pub fn is_about_any_failure(&self, issue: &Issue) -> bool {
+        let errors = || {
+            let errors = self.failures.iter().copied().filter(|failure| matches!(failure.identity, Identity::Error(_)));
+            errors.unique_by(|failure| &failure.identity).collect()
+        };
         !self.reading(issue).tests.is_empty()
+            || self.errors.get_or_init(errors).iter().any(|failure| self.mismatch(issue, failure).is_none())
     }
 
     /// Why `issue` is not about `failure`; `None` when it names its test or quotes its error.
     pub fn mismatch(&self, issue: &Issue, failure: &Failure) -> Option<Doubt> {
         let reading = self.reading(issue);
         match (&failure.identity, &failure.error) {
-            (Identity::Test(name), _) => (!reading.tests.contains(name)).then_some(Doubt::OtherTest),
-            (Identity::Error(_), Some(error)) => {
+            (Identity::Test(name), _) => {
+                (!reading.tests.contains_key(name) && !reading.disables(name)).then_some(Doubt::OtherTest)
+            }
+            (Identity::Error(signature), Some(error)) => {
                 let quoted = reading.errors.get_or_init(|| QuotedErrors::new(&issue.title, &issue.body));
-                (!quoted.include(error)).then_some(Doubt::OtherError)
+                (!quoted.include(error, signature)).then_some(Doubt::OtherError)
             }
             _ if failure.awaited => Some(Doubt::Checking),
             _ if failure.has_log() => Some(Doubt::NothingSpecific),
@@ -120,55 +137,32 @@ impl<'a> IssueReader<'a> {
     }
 
     /// The doubts that hold even if `issue` is about the failure.
-    pub fn standing_doubts(&self, issue: &Issue, pull: Option<&Pull>, facets: &Facets) -> Vec<Doubt> {
+    pub fn standing_doubts(&self, issue: &Issue, pull: Option<&Pull>, failure: &Failure, check: &Check) -> Vec<Doubt> {
         let is_authors_own = pull.is_some_and(|pull| {
             let predates_pull =
                 issue.created.zip(pull.created).is_some_and(|(opened, pull_opened)| opened < pull_opened);
             issue.author.is_some() && issue.author == pull.author && !predates_pull
         });
         let reading = self.reading(issue);
-        let [headline, body] = reading.platforms.get_or_init(|| self.platforms(issue));
-        let elsewhere = PLATFORM_FACETS.iter().find_map(|name| other_platform(name, headline, body, facets));
+        let row = failure.test().and_then(|test| reading.tests.get(&test.name));
+        let elsewhere = self.platforms(&reading, issue).elsewhere(row.unwrap_or(&Platforms::default()), check);
         let doubts = [
             (issue.state == IssueState::Closed).then_some(Doubt::Closed),
-            elsewhere,
+            elsewhere.map(Doubt::OtherPlatform),
             is_authors_own.then_some(Doubt::OpenedByAuthor),
         ];
         doubts.into_iter().flatten().collect()
     }
 
-    /// What the title and any `Platforms:` line say, then what the rest of the prose says.
-    fn platforms(&self, issue: &Issue) -> [Platforms; 2] {
-        let prose = refs::prose_of(&issue.body);
-        let declared = prose.lines().filter(|line| line.trim_start().to_lowercase().starts_with("platforms:"));
-        let headline = std::iter::once(issue.title.as_str()).chain(declared).join("\n");
-        [headline, prose].map(|text| self.rules.in_prose(&self.tests().removed_from(&text)))
+    pub fn names_a_system(&self, issue: &Issue) -> bool {
+        self.platforms(&self.reading(issue), issue).names_a_system()
     }
-}
 
-fn other_platform(name: &str, headline: &Platforms, body: &Platforms, check: &Facets) -> Option<Doubt> {
-    // A version on one side alone decides nothing.
-    let is_same = |one: &Tag, other: &Tag| {
-        one.value == other.value
-            && one.detail.iter().zip(&other.detail).all(|(one, other)| refines(one, other) || refines(other, one))
-    };
-    let runs_on =
-        |platforms: &Facets| platforms.of(name).any(|platform| check.of(name).any(|own| is_same(platform, own)));
-    let listed = |platforms: &Facets| platforms.of(name).map(Tag::exact).join(", ");
-    if let Some(source) =
-        [headline, body].into_iter().find(|source| runs_on(&source.excluded) && !runs_on(&source.named))
-    {
-        return Some(Doubt::OtherPlatform(format!("not {}", listed(&source.excluded)).into()));
+    fn platforms<'r>(&self, reading: &'r Reading, issue: &Issue) -> &'r IssuePlatforms {
+        reading.platforms.get_or_init(|| IssuePlatforms::new(issue, self.rules, |text| self.platforms_in(text)))
     }
-    // A title that names an adapter or system binds even a check that names none. A word in the body may only say where
-    // the reporter happened to be, so it counts against another value but not another version.
-    let (named, is_elsewhere) = if headline.named.lacks(name) {
-        (&body.named, !check.lacks(name) && !body.named.values(name).any(|value| check.has(name, value)))
-    } else {
-        (
-            &headline.named,
-            (!check.lacks(name) || [facet::ADAPTER, facet::OS].contains(&name)) && !runs_on(&headline.named),
-        )
-    };
-    (is_elsewhere && !named.lacks(name)).then(|| Doubt::OtherPlatform(listed(named).into()))
+
+    fn platforms_in(&self, text: &str) -> Platforms {
+        self.rules.in_prose(&self.tests().removed_from(text))
+    }
 }

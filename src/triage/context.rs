@@ -21,7 +21,7 @@ pub fn add_patterns(findings: &mut [Finding], case: &Case) {
             && finding.first().identity != Identity::Stopped
     };
     for finding in findings.iter_mut().filter(is_about_the_code) {
-        finding.pattern = patterns.of(finding.checks().collect());
+        finding.pattern = patterns.of(finding.checks());
     }
 }
 

@@ -1,5 +1,9 @@
 //! How a job ended, as the CI service's own annotations tell it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::model::{Annotation, Text};
 use crate::scan;
 
@@ -16,7 +20,7 @@ pub enum Ending {
 }
 
 /// The service's wording is undocumented and has changed, so each entry is a fragment common to its forms.
-const WORDING: [(&str, Ending); 9] = [
+const WORDING: [(&str, Ending); 10] = [
     ("while awaiting a runner", Ending::NeverStarted),
     ("was not acquired by Runner", Ending::NeverStarted),
     ("The job was not started because", Ending::NeverStarted),
@@ -25,26 +29,53 @@ const WORDING: [(&str, Ending); 9] = [
     ("higher priority waiting request", Ending::Superseded),
     ("configuration was canceled because", Ending::FailFast),
     ("The job was canceled because", Ending::FailFast),
-    ("was canceled by @", Ending::CancelledByPerson),
+    ("was canceled by", Ending::CancelledByPerson),
+    ("was canceled forcefully by", Ending::CancelledByPerson),
 ];
 
-fn of_annotation(Annotation { message, minor, .. }: &Annotation) -> Option<Ending> {
+/// The ending that `message` states, if it is one of the service's sentences.
+pub fn of_words(message: &str) -> Option<Ending> {
     // The service speaks in whole sentences; a test that quotes one of them does not start this way.
-    let is_from_service = ["The ", "Canceling ", "System.IO.", "Unhandled exception", "Operating system"]
-        .iter()
-        .any(|opening| message.starts_with(opening));
-    let listed = WORDING.iter().find(|(fragment, _)| message.contains(fragment)).map(|(_, ending)| *ending);
-    listed
-        .or_else(|| (!minor && scan::is_infrastructure(message)).then_some(Ending::RunnerFault))
-        .filter(|_| is_from_service)
+    let openings = ["The ", "Canceling ", "Cancelling ", "System.IO.", "Unhandled exception", "Operating system"];
+    if !openings.iter().any(|opening| message.starts_with(opening)) {
+        return None;
+    }
+    let spelled = message.replace("cancelled", "canceled");
+    // Programs too say that "the request has timed out".
+    let is_about_the_job = ["The job", "The action", "The step"].iter().any(|opening| message.starts_with(opening));
+    let mut listed = WORDING.iter().filter(|(_, ending)| is_about_the_job || *ending != Ending::TimedOut);
+    (listed.find(|(fragment, _)| spelled.contains(fragment)).map(|(_, ending)| *ending))
+        .or_else(|| scan::is_infrastructure(message).then_some(Ending::RunnerFault))
 }
 
 /// The ending that `annotations` state, and their words for it.
 pub fn stated(annotations: &[Annotation]) -> Option<(Ending, &Text)> {
     let about_the_job = annotations.iter().filter(|annotation| annotation.path.is_none());
-    about_the_job
-        .filter_map(|annotation| Some((of_annotation(annotation)?, &annotation.message)))
-        .min_by_key(|(ending, _)| *ending)
+    let ending = |it: &Annotation| of_words(&it.message).filter(|ending| !it.minor || *ending != Ending::RunnerFault);
+    about_the_job.filter_map(|it| Some((ending(it)?, &it.message))).min_by_key(|(ending, _)| *ending)
+}
+
+/// Whether a step failed by itself, whatever happened to the job afterwards.
+pub fn has_failed_step(annotations: &[Annotation]) -> bool {
+    /// What a shell returns when it is interrupted, killed or terminated.
+    const SIGNALLED: [&str; 3] = ["130", "137", "143"];
+    annotations.iter().filter(|annotation| !annotation.minor).any(|Annotation { message, path, .. }| {
+        let code = message.strip_prefix("Process completed with exit code ").map(|code| code.trim_end_matches('.'));
+        code.map_or(path.is_some(), |code| !SIGNALLED.contains(&code))
+    })
+}
+
+/// Whether a cancellation's words, though none that we know, say that time ran out.
+pub fn speaks_of_time(words: &str) -> bool {
+    let words = words.to_lowercase();
+    ["timeout", "timed out", "time limit", "execution time", "deadline"].iter().any(|cue| words.contains(cue))
+}
+
+/// An error's signature, without the name of the runner that the service speaks of.
+pub fn signature(error: &str) -> String {
+    static NAMED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("runner.*? (lost comm|has exceeded)").ok());
+    let named = NAMED.as_ref().filter(|_| error.contains("runner"));
+    scan::signature(&named.map_or(error.into(), |named| named.replace(error, "runner $1")))
 }
 
 #[cfg(test)]

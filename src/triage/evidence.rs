@@ -30,6 +30,14 @@ impl<T> Seen<T> {
         matches!(self, Self::Awaited)
     }
 
+    pub fn as_ref(&self) -> Seen<&T> {
+        match self {
+            Self::Awaited => Seen::Awaited,
+            Self::Known(value) => Seen::Known(value),
+            Self::Lacking => Seen::Lacking,
+        }
+    }
+
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Seen<U> {
         match self {
             Self::Awaited => Seen::Awaited,
@@ -43,6 +51,7 @@ impl<T> Seen<T> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Log,
+    WholeLog,
     Annotations,
     Comments,
     ChangedFiles,
@@ -62,6 +71,7 @@ impl Kind {
         };
         match self {
             Self::Log => format!("No log for {}", whose("jobs")),
+            Self::WholeLog => format!("Only part of the log for {}", whose("jobs")),
             Self::Annotations => format!("No annotations for {}", whose("checks")),
             Self::Comments => "Comments not read".into(),
             Self::ChangedFiles => "Changed files not read".into(),
@@ -158,8 +168,15 @@ impl<'a> Evidence<'a> {
 
     /// Reports that the forge has no log for a job that should have one.
     pub fn report_absent_log(&self, check: &Check) {
-        let key = (Kind::Log, "the server has none".into());
-        self.ledger.borrow_mut().lacking.entry(key).or_default().push(check.name.clone());
+        self.report_lack(Kind::Log, "the server has none", check);
+    }
+
+    pub fn report_cut_off_log(&self, check: &Check) {
+        self.report_lack(Kind::WholeLog, "the end is cut off", check);
+    }
+
+    fn report_lack(&self, kind: Kind, reason: &str, check: &Check) {
+        self.ledger.borrow_mut().lacking.entry((kind, reason.into())).or_default().push(check.name.clone());
     }
 
     pub fn comments(&self) -> Seen<&'a [Comment]> {

@@ -1,6 +1,6 @@
 //! Recognises a summary job that is red only because other jobs in its run are.
 
-use super::Failure;
+use super::{Failure, Identity};
 use crate::model::Check;
 
 const SUMMARY_WORDS: [&str; 20] = [
@@ -29,10 +29,8 @@ const SUMMARY_WORDS: [&str; 20] = [
 const WORDS_FOR_OTHER_JOBS: [&str; 6] = ["job", "jobs", "needs", "dependency", "dependencies", "upstream"];
 
 pub fn mirrors(failure: &Failure) -> bool {
-    failure
-        .report
-        .as_ref()
-        .is_some_and(|report| report.mirrors_other_jobs && report.tests.is_empty() && report.leftovers.is_empty())
+    matches!(failure.identity, Identity::Alone(_))
+        && failure.report.as_ref().is_some_and(|report| report.mirrors_other_jobs && report.leftovers.is_empty())
 }
 
 /// `red_siblings` are the run's red jobs that do not themselves mirror others.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::causes::Causes;
 use super::confirm::IssueReader;
 use super::evidence::Evidence;
-use super::failure::{self, Failures};
+use super::split::{self, Failures};
 use super::{Cause, Finding, Standing, Triage, context, gate, references};
 use crate::facets::Rules;
 use crate::model::{Allowance, Check, Mark, Snapshot, State, Trackers};
@@ -28,12 +28,12 @@ pub fn judge(case: &Case) -> Triage {
     let listing = &*case.snapshot.listing;
     let evidence = Evidence::new(&case.snapshot.facts, case.allowance);
     let red = listing.checks.iter().enumerate().filter(|(_, check)| check.state.is_red());
-    let by_check = red.map(|(position, check)| failure::of_check(position, check, &evidence)).collect_vec();
+    let by_check = red.map(|(position, check)| split::failures(position, check, &evidence)).collect_vec();
     ask_for_labels(&listing.checks, &evidence);
 
     let failures = by_check.iter().flat_map(|failures| failures.named.iter().chain(&failures.behind)).collect_vec();
     let reader = IssueReader::new(case.rules, &failures);
-    let references = references::gather(listing, case.trackers, &evidence, |issue| reader.names_any_test(issue));
+    let references = references::gather(listing, case.trackers, &evidence, |issue| reader.is_about_any_failure(issue));
     let causes = Causes::new(case, &evidence, &reader, &references, &failures, red_by_run(&listing.checks, &by_check));
 
     let mut judged = Vec::new();
@@ -117,7 +117,7 @@ fn group(judged: Vec<Finding>) -> Vec<Finding> {
     for finding in judged {
         let decision = finding.mark.as_ref().map(|mark| (mark.verdict, mark.issue.clone(), mark.comment.clone()));
         let position =
-            *positions.entry((finding.first().identity.clone(), finding.cause, decision)).or_insert(findings.len());
+            *positions.entry((finding.first().identity.portable(), finding.cause, decision)).or_insert(findings.len());
         match findings.get_mut(position) {
             Some(alike) => alike.absorb(finding),
             None => findings.push(finding),

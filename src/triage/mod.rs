@@ -4,6 +4,7 @@
 //! out of the judging itself.
 
 mod base;
+mod blame;
 mod causes;
 mod changes;
 mod claims;
@@ -16,12 +17,16 @@ mod failure;
 mod finding;
 mod gate;
 mod judge;
+mod mark_edit;
 mod marks;
 mod naming;
 mod pattern;
+mod platform;
+mod quoting;
 mod references;
 mod rerun;
 mod signatures;
+mod split;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -33,9 +38,10 @@ pub use confirm::Doubt;
 pub use failure::{Failure, Identity};
 pub use finding::{Cause, Finding, IssueLink, Search, Standing};
 pub use judge::{Case, judge, survey};
-pub use marks::{Decision, Lapse, MarkEdit};
-pub use naming::message_of;
+pub use mark_edit::{Decision, MarkEdit};
+pub use marks::Lapse;
 pub use pattern::Pattern;
+pub use quoting::message_of;
 pub use references::{NOTE_MARKER, Reference, Remark};
 pub use rerun::{Rerun, RerunPlan, RerunScope};
 

@@ -1,69 +1,65 @@
-//! Whether a text names a test, a check or an error: wholly, and never as part of a longer name.
+//! Whether a text names a test or a check: wholly, and never as part of a longer name.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use itertools::Itertools;
 
 use crate::model::Text;
 use crate::scan;
 
 /// Finds any of many names in one pass over a text.
-pub struct Names {
-    finder: Option<AhoCorasick>,
-    /// For each spelling in the finder, the name that it stands for.
-    names: Vec<Text>,
+///
+/// It is built for every judgement, over up to 50,000 names and for short texts, where an automaton costs too much.
+#[derive(Default)]
+pub struct Names<'a> {
+    by_spelling: HashMap<Cow<'a, str>, Vec<&'a Text>>,
+    /// The lengths of the spellings that open with each word or symbol.
+    lengths: HashMap<String, BTreeSet<usize>>,
+    any_case: bool,
 }
 
-impl Names {
-    /// A test is named as its runner prints it, or without the runner's prefix.
-    pub fn of_tests<'a>(tests: impl Iterator<Item = &'a Text>) -> Self {
-        Self::new(
-            tests.unique().flat_map(|test| {
-                [test.as_str(), scan::whole_name(test)].into_iter().dedup().map(move |spelling| (spelling, test))
-            }),
-            false,
-        )
+impl<'a> Names<'a> {
+    pub fn of_tests(tests: impl Iterator<Item = &'a Text>) -> Self {
+        let mut names = Self::default();
+        for test in tests.unique() {
+            let whole = scan::whole_name(test);
+            let plain = [test.as_str(), whole].into_iter().dedup().map(Cow::from);
+            let portable = test.contains('\\').then(|| [test, whole].map(|name| name.replace('\\', "/")));
+            let others = portable.into_iter().flatten().chain(python_spellings(test, whole));
+            plain.chain(others.map(Cow::from)).for_each(|spelling| names.add(spelling, test));
+        }
+        names
     }
 
-    pub fn of_checks<'a>(checks: impl Iterator<Item = &'a Text>) -> Self {
-        Self::new(checks.unique().map(|name| (name.as_str(), name)), true)
+    pub fn of_checks(checks: impl Iterator<Item = &'a Text>) -> Self {
+        let mut names = Self { any_case: true, ..Self::default() };
+        checks.unique().for_each(|name| names.add(name.to_ascii_lowercase().into(), name));
+        names
     }
 
-    fn new<'a>(spellings: impl Iterator<Item = (&'a str, &'a Text)>, any_case: bool) -> Self {
-        let (spellings, names): (Vec<_>, Vec<_>) = spellings
-            .filter(|(spelling, _)| !spelling.is_empty())
-            .map(|(spelling, name)| (spelling, name.clone()))
-            .unzip();
-        // The texts are short and the names may be many, so building fast matters more than matching fast.
-        let mut builder = AhoCorasick::builder();
-        let finder = builder
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .ascii_case_insensitive(any_case)
-            .build(spellings)
-            .ok();
-        Self { finder, names }
+    fn add(&mut self, spelling: Cow<'a, str>, name: &'a Text) {
+        let Some((_, opening)) = tokens(&spelling).next() else { return };
+        self.lengths.entry(opening.into()).or_default().insert(spelling.len());
+        self.by_spelling.entry(spelling).or_default().push(name);
     }
 
-    fn occurrences<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a Text, Range<usize>)> {
-        let matches = self.finder.iter().flat_map(move |finder| finder.find_overlapping_iter(text));
-        matches
-            .filter(|found| stands_alone(text, found.range()))
-            .map(|found| (&self.names[found.pattern().as_usize()], found.range()))
+    pub fn occurrences(&self, text: &str) -> Vec<(&'a Text, Range<usize>)> {
+        let text = if self.any_case { Cow::from(text.to_ascii_lowercase()) } else { text.into() };
+        let mut found = Vec::new();
+        for (start, token) in tokens(&text) {
+            for range in self.lengths.get(token).into_iter().flatten().map(|length| start..start + length) {
+                let spelling = text.get(range.clone()).filter(|_| stands_alone(&text, range.clone()));
+                let names = spelling.and_then(|spelling| self.by_spelling.get(spelling));
+                found.extend(names.into_iter().flatten().map(|name| (*name, range.clone())));
+            }
+        }
+        found
     }
 
     pub fn found_in(&self, text: &str) -> HashSet<Text> {
-        self.occurrences(text).map(|(name, _)| name.clone()).collect()
-    }
-
-    /// Like `found_in`, for a long text where a name that is also an everyday word counts only as code.
-    pub fn found_in_body(&self, text: &str) -> HashSet<Text> {
-        let is_meant = |range: &Range<usize>| {
-            let is_word = text[range.clone()].chars().skip(1).all(|letter| letter.is_lowercase());
-            !is_word || text[..range.start].ends_with('`')
-        };
-        self.occurrences(text).filter(|(_, range)| is_meant(range)).map(|(name, _)| name.clone()).collect()
+        self.occurrences(text).into_iter().map(|(name, _)| name.clone()).collect()
     }
 
     /// `text` with the names blanked out, since words inside a test's name say nothing about platforms.
@@ -76,65 +72,52 @@ impl Names {
     }
 }
 
-fn is_word_character(character: char) -> bool {
+/// pytest and unittest each place a test's class in their own way, and people quote either.
+fn python_spellings(test: &str, whole: &str) -> Vec<String> {
+    let with_class =
+        |class: &str, function: &str| vec![format!("{class}.{function}"), format!("{function} (__main__.{class})")];
+    if let Some((path, _)) = test.split_once(".py::") {
+        let mut spellings = whole.split_once("::").map(|(class, rest)| with_class(class, rest)).unwrap_or_default();
+        spellings.extend(path.rsplit_once(['/', '\\']).map(|(_, file)| format!("{file}.py::{whole}")));
+        return spellings;
+    }
+    let parts = test.strip_suffix(')').and_then(|test| test.split_once(" ("));
+    let Some((function, path)) = parts.filter(|(function, _)| function.starts_with("test")) else { return Vec::new() };
+    let path = path.strip_suffix(function).and_then(|path| path.strip_suffix('.')).unwrap_or(path);
+    let Some((_, class)) = path.rsplit_once('.') else { return Vec::new() };
+    [with_class(class, function), vec![format!("{path}.{function}"), format!("{class}::{function}")]].concat()
+}
+
+/// Each word, and each other character, with its offset.
+fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let rest = &text[start..];
+        let word = rest.find(|character| !is_word_character(character)).unwrap_or(rest.len());
+        let length = word.max(rest.chars().next()?.len_utf8());
+        start += length;
+        Some((start - length, &rest[..length]))
+    })
+}
+
+pub fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
 /// Whether the characters next to a match, read away from it, carry its name on.
 fn continues_name(mut neighbours: impl Iterator<Item = char>) -> bool {
     match neighbours.next() {
-        Some('.' | '/' | '\\' | '-' | '#' | '$') => neighbours.next().is_some_and(is_word_character),
+        Some('.' | '/' | '\\' | '-' | '#' | '$' | '+') => neighbours.next().is_some_and(is_word_character),
         Some(':') => neighbours.next() == Some(':') && neighbours.next().is_some_and(is_word_character),
         next => next.is_some_and(is_word_character),
     }
 }
 
-fn stands_alone(text: &str, range: Range<usize>) -> bool {
+pub fn stands_alone(text: &str, range: Range<usize>) -> bool {
     let after = &text[range.end..];
-    let has_parameters = after.starts_with('[') || (after.starts_with('<') && !after.starts_with("</"));
+    let has_parameters =
+        after.starts_with(['[', '<', '(']) && !["</", "<br", "()"].iter().any(|it| after.starts_with(it));
     !has_parameters && !continues_name(after.chars()) && !continues_name(text[..range.start].chars().rev())
-}
-
-/// An issue's lines, normalised as errors are.
-pub struct QuotedErrors(Vec<(String, Option<String>)>);
-
-impl QuotedErrors {
-    /// Fewer words than this, without a file name, fit too many errors.
-    const LEAST_WORDS: usize = 4;
-
-    pub fn new(title: &str, body: &str) -> Self {
-        let lines = std::iter::once(title).chain(body.lines()).filter(|line| !line.trim().is_empty());
-        Self(lines.map(|line| (scan::signature(line), file_name(line))).collect())
-    }
-
-    /// Whether a line quotes `error` whole, or quotes its message and blames no other file.
-    pub fn include(&self, error: &str) -> bool {
-        let whole = scan::signature(error);
-        let message = message_of(&whole).filter(|message| message.split_whitespace().count() >= Self::LEAST_WORDS);
-        let file = file_name(error);
-        let holds = |line: &str, part: &str| {
-            line.match_indices(part).any(|(start, _)| stands_alone(line, start..start + part.len()))
-        };
-        self.0.iter().any(|(line, blamed)| {
-            holds(line, &whole)
-                || message.is_some_and(|message| holds(line, message) && (blamed.is_none() || *blamed == file))
-        })
-    }
-}
-
-fn file_name(line: &str) -> Option<String> {
-    Some(scan::source_file(line)?.rsplit(['/', '\\']).next()?.to_owned())
-}
-
-/// What follows `error:` or `error C2039:` in a diagnostic.
-pub fn message_of(error: &str) -> Option<&str> {
-    let start = error.to_ascii_lowercase().match_indices("error").map(|(start, _)| start).find(|start| {
-        let label = error[*start..].split(':').next().unwrap_or_default();
-        !error[..*start].ends_with(is_word_character)
-            && label.len() <= "error LNK0000 ".len()
-            && !label.contains(['.', '/', '\\', '_'])
-    })?;
-    Some(error[start..].split_once(": ")?.1.trim()).filter(|message| !message.is_empty())
 }
 
 #[cfg(test)]
@@ -142,59 +125,39 @@ mod tests {
     use super::*;
 
     fn names(test: &str, text: &str) -> bool {
-        !Names::of_tests([Text::from(test)].iter()).found_in_body(text).is_empty()
+        !Names::of_tests([Text::from(test)].iter()).found_in(text).is_empty()
     }
 
     #[test]
     fn a_whole_name_is_found_among_punctuation() {
-        for text in [
-            "Cache.Evicts is flaky",
-            "(`Cache.Evicts`)",
-            "It is Cache.Evicts.",
-            "Cache.Evicts: again",
-            "<b>Cache.Evicts</b>",
-        ] {
+        for text in
+            ["(`Cache.Evicts`)", "It is Cache.Evicts.", "Cache.Evicts: again", "<b>Cache.Evicts</b>", "é Cache.Evicts…"]
+        {
             assert!(names("Cache.Evicts", text), "{text}");
         }
         assert!(names("SYCL :: Queue/wait.cpp", "Queue/wait.cpp hangs"));
-        assert!(names("tests/test_io.py::test_read", "FAILED tests/test_io.py::test_read - boom"));
+        assert!(names(r"SYCL :: Queue\wait.cpp", "Queue/wait.cpp hangs"));
     }
 
     #[test]
-    fn part_of_a_longer_name_is_not() {
-        for text in [
-            "Cache.EvictsAll",
-            "LruCache.Evicts",
-            "Cache.Evicts/3",
-            "Big/Cache.Evicts",
-            "Cache.Evicts_2",
-            "Cache.Evicts-slow",
-        ] {
+    fn a_python_test_is_found_in_either_runners_spelling() {
+        for test in ["tests/test_io.py::TestIo::test_read", "test_read (test_io.TestIo.test_read)"] {
+            for text in ["TestIo::test_read", "TestIo.test_read", "test_read (__main__.TestIo)"] {
+                assert!(names(test, text), "{test} in {text}");
+            }
+            assert!(!names(test, "TestNet.test_read") && !names(test, "test_read"), "{test}");
+        }
+        assert!(names("tests/test_io.py::test_read", "FAILED test_io.py::test_read - boom"));
+    }
+
+    #[test]
+    fn part_of_a_longer_name_is_not_found() {
+        let longer = ["Cache.EvictsAll", "LruCache.Evicts", "Cache.Evicts/3", "Big/Cache.Evicts", "Cache.Evicts_2"];
+        for text in longer.into_iter().chain(["Cache.Evicts-slow", "Cache.Evicts(size: 2)", "Cache.Evicts<int>"]) {
             assert!(!names("Cache.Evicts", text), "{text}");
         }
         assert!(!names("SYCL :: Queue/wait.cpp", "Graph/Queue/wait.cpp hangs"));
         assert!(!names("tests/test_io.py::test_read", "tests/test_net.py::test_read"));
         assert!(!names("tests/test_io.py::test_read", "test_read[gzip]"));
-    }
-
-    #[test]
-    fn an_everyday_word_names_a_test_only_as_code() {
-        assert!(!names("basic", "A basic problem with the queue"));
-        assert!(names("basic", "The test `basic` hangs"));
-    }
-
-    #[test]
-    fn an_error_is_quoted_by_its_message_unless_another_file_is_blamed() {
-        let error = "/work/src/queue.cpp:12:3: error: no member named 'flush' in 'queue_t'";
-        assert!(QuotedErrors::new("Build: no member named 'flush' in 'queue_t'", "").include(error));
-        assert!(
-            QuotedErrors::new("Broken", "```\n/x/queue.cpp:99:1: error: no member named 'flush' in 'queue_t'\n```")
-                .include(error)
-        );
-        assert!(
-            !QuotedErrors::new("Broken", "/x/other.cpp:1:1: error: no member named 'flush' in 'queue_t'")
-                .include(error)
-        );
-        assert!(!QuotedErrors::new("no member named 'drain' in 'queue_t'", "").include(error));
     }
 }

@@ -11,6 +11,8 @@ use crate::model::{Check, Facets, State, Text, facet};
 /// Every job has one of each, named or not, so a sibling that names none is no contrast.
 const ALWAYS_PRESENT: [&str; 4] = [facet::COMPILER, facet::OS, facet::ARCH, facet::STD];
 
+const NAMES_KEPT: usize = 8;
+
 #[derive(Debug, PartialEq)]
 pub struct Pattern {
     /// One or two (facet, value) pairs.
@@ -43,77 +45,96 @@ type Value<'a> = (&'a Text, &'a Text);
 /// Checks with the same facets, which always include the workflow.
 struct Cohort<'a> {
     facets: &'a Facets,
-    workflow: &'a Option<Text>,
+    /// The names of the first few that passed.
+    names: Vec<&'a Text>,
     passed: usize,
     failed: usize,
 }
 
+/// What separates some platforms from the rest, with how many siblings are on each side.
+#[derive(Clone)]
+struct Split {
+    values: Vec<(Text, Text)>,
+    inside: usize,
+    outside: usize,
+}
+
 pub struct Patterns<'a> {
     checks: &'a [Check],
-    cohorts: Vec<Cohort<'a>>,
-    found: HashMap<Vec<usize>, Option<Arc<Pattern>>>,
+    by_workflow: HashMap<&'a Option<Text>, Vec<Cohort<'a>>>,
+    found: HashMap<Vec<(&'a Facets, &'a str)>, Option<Split>>,
 }
 
 impl<'a> Patterns<'a> {
     pub fn new(checks: &'a [Check]) -> Self {
         let mut cohorts = HashMap::new();
         for check in checks {
-            let cohort = cohorts.entry(&check.facets).or_insert(Cohort {
-                facets: &check.facets,
-                workflow: &check.workflow,
-                passed: 0,
-                failed: 0,
-            });
+            let empty = || Cohort { facets: &check.facets, names: Vec::new(), passed: 0, failed: 0 };
+            let cohort = cohorts.entry((&check.workflow, &check.facets)).or_insert_with(empty);
+            cohort.names.extend((check.state == State::Passed && cohort.passed < NAMES_KEPT).then_some(&check.name));
             cohort.passed += usize::from(check.state == State::Passed);
             cohort.failed += usize::from(check.state == State::Failed);
         }
-        Self { checks, cohorts: cohorts.into_values().collect(), found: HashMap::new() }
+        let by_workflow = cohorts.into_iter().map(|((workflow, _), cohort)| (workflow, cohort)).into_group_map();
+        Self { checks, by_workflow, found: HashMap::new() }
     }
 
-    pub fn of(&mut self, failing: Vec<usize>) -> Option<Arc<Pattern>> {
-        if !self.found.contains_key(&failing) {
-            let pattern = self.separate(&failing.iter().map(|&position| &self.checks[position]).collect_vec());
-            self.found.insert(failing.clone(), pattern.map(Arc::new));
+    pub fn of(&mut self, failing: impl Iterator<Item = usize>) -> Option<Arc<Pattern>> {
+        let checks = self.checks;
+        let failing = failing.map(|position| &checks[position]).collect_vec();
+        let kind = |check: &&'a Check| (&check.facets, words(&check.name).next().unwrap_or_default());
+        let kinds = failing.iter().map(kind).unique().collect_vec();
+        if !self.found.contains_key(&kinds) {
+            let split = self.separate(&failing.iter().copied().unique_by(kind).collect_vec());
+            self.found.insert(kinds.clone(), split);
         }
-        self.found.get(&failing)?.clone()
+        let Split { values, inside, outside } = self.found.get(&kinds)?.clone()?;
+        Some(Arc::new(Pattern { values, failing: failing.len(), matching: failing.len().max(inside), others: outside }))
     }
 
-    fn separate(&self, failing: &[&Check]) -> Option<Pattern> {
-        let workflows = failing.iter().map(|check| &check.workflow).unique().collect_vec();
-        let mut siblings = self.cohorts.iter().filter(|cohort| workflows.contains(&cohort.workflow)).collect_vec();
+    fn separate(&self, failing: &[&Check]) -> Option<Split> {
+        let workflows = failing.iter().map(|check| &check.workflow).unique();
+        let mut siblings = workflows.filter_map(|workflow| self.by_workflow.get(workflow)).flatten().collect_vec();
         // Projects that give each platform its own workflow have their passing siblings in the others.
         if siblings.iter().all(|cohort| cohort.passed == 0) {
-            siblings = self.cohorts.iter().collect();
+            siblings = self.by_workflow.values().flatten().collect();
         }
         let passing = || siblings.iter().filter(|cohort| cohort.passed > 0);
+        // `test (cuda)` against `test` shows something about CUDA; against `lint` it shows nothing.
+        let first = failing.first()?;
+        let does_like_work = |cohort: &Cohort| {
+            cohort.names.iter().flat_map(|name| words(name)).any(|word| words(&first.name).contains(&word))
+        };
         let has_contrast = |name: &Text| {
-            passing().any(|cohort| !cohort.facets.lacks(name) || !ALWAYS_PRESENT.contains(&name.as_str()))
+            passing().any(|cohort| !cohort.facets.lacks(name))
+                || (!ALWAYS_PRESENT.contains(&name.as_str()) && passing().any(|cohort| does_like_work(cohort)))
         };
 
-        let tags = failing.first()?.facets.tags().iter().filter(|tag| tag.facet.as_str() != facet::WORKFLOW);
+        let tags = first.facets.tags().iter().filter(|tag| tag.facet.as_str() != facet::WORKFLOW);
         let values =
             tags.clone().map(|tag| (&tag.facet, &tag.value)).chain(tags.map(|tag| (&tag.facet, tag.exact()))).unique();
         let shared = values
-            .filter(|value| has_contrast(value.0) && failing.iter().all(|check| has(&check.facets, &[*value])))
+            .filter(|value| failing.iter().all(|check| has(&check.facets, &[*value])) && has_contrast(value.0))
             .collect_vec();
+        let versions = |pair: &Vec<Value>| pair.iter().filter(|(name, value)| !first.facets.has(name, value)).count();
         let pairs = shared.iter().copied().combinations(2).filter(|pair| pair[0].0 != pair[1].0);
-        let mut candidates = shared.iter().map(|value| vec![*value]).chain(pairs);
+        let mut candidates = shared.iter().map(|value| vec![*value]).chain(pairs.sorted_by_key(versions));
         let values = candidates.find(|values| !passing().any(|cohort| has(cohort.facets, values)))?;
 
         let count = |inside: bool| {
-            siblings
-                .iter()
-                .filter(|cohort| has(cohort.facets, &values) == inside)
-                .map(|cohort| cohort.passed + cohort.failed)
-                .sum()
+            let side = siblings.iter().filter(|cohort| has(cohort.facets, &values) == inside);
+            side.map(|cohort| cohort.passed + cohort.failed).sum()
         };
-        Some(Pattern {
-            failing: failing.len(),
-            matching: failing.len().max(count(true)),
-            others: count(false),
+        Some(Split {
+            inside: count(true),
+            outside: count(false),
             values: values.iter().map(|(name, value)| ((*name).clone(), (*value).clone())).collect(),
         })
     }
+}
+
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|character: char| !character.is_alphabetic()).filter(|word| word.len() > 1)
 }
 
 fn has(facets: &Facets, values: &[Value]) -> bool {

@@ -9,7 +9,7 @@ use super::evidence::{Evidence, Seen};
 use crate::model::{Comment, Issue, IssueRef, Link, Listing, Mention, Stance, Text, Trackers};
 use crate::refs;
 
-/// Opens every note that we write. A comment that holds it is never read as evidence.
+/// Opens every note that we write. Nothing after it is read as evidence.
 pub const NOTE_MARKER: &str = "<!-- checksift:note -->";
 
 /// One person's words about one issue.
@@ -43,18 +43,12 @@ impl Reference {
         !self.offers.is_empty()
     }
 
-    /// Whether the last word on it is that the failure is something else.
-    pub(super) fn is_disputed(&self) -> bool {
-        let mut stances = self.remarks.iter().rev().map(|remark| remark.mention.stance);
-        stances.find(|stance| matches!(stance, Stance::Claims | Stance::Denies)) == Some(Stance::Denies)
-    }
-
     fn may_be_offered(&self) -> bool {
         self.remarks.iter().any(|remark| matches!(remark.mention.stance, Stance::Claims | Stance::Ambiguous))
     }
 }
 
-/// `names_a_failure` settles a bare link: an issue about a test that fails here is linked for that reason.
+/// `names_a_failure` settles a bare link: an issue about something that fails here is linked for that reason.
 pub fn gather(
     listing: &Listing,
     trackers: &Trackers,
@@ -72,7 +66,8 @@ pub fn gather(
         if let Some(url) = issue.and_then(|issue| issue.url.clone()) {
             reference.url = Some(url);
         }
-        let is_about_a_failure = reference.may_be_offered() && issue.is_some_and(&names_a_failure);
+        let is_ambiguous = reference.remarks.iter().any(|remark| remark.mention.stance == Stance::Ambiguous);
+        let is_about_a_failure = is_ambiguous && issue.is_some_and(&names_a_failure);
         let offers = |mention: &Mention| {
             refs::offers_known_issue(mention, issue) || (mention.stance == Stance::Ambiguous && is_about_a_failure)
         };
@@ -98,8 +93,7 @@ fn mentioned(listing: &Listing, trackers: &Trackers, evidence: &Evidence) -> Vec
     let mut references: Vec<Reference> = Vec::new();
     let mut positions = HashMap::new();
     for comment in std::iter::once(&description).chain(comments).filter(|comment| !comment.minimized) {
-        let own_words = comment.body.split(NOTE_MARKER).next().unwrap_or_default();
-        for mention in refs::mentions(own_words, &context).into_iter().filter(|mention| mention.issue != itself) {
+        for mention in own_mentions(&comment.body, &context).filter(|mention| mention.issue != itself) {
             let position = *positions.entry(mention.issue.clone()).or_insert_with(|| {
                 references.push(Reference {
                     id: mention.issue.clone(),
@@ -125,4 +119,14 @@ fn mentioned(listing: &Listing, trackers: &Trackers, evidence: &Evidence) -> Vec
         }
     }
     references
+}
+
+/// Leaves out a note of ours. A reply that quotes one is read, since a quotation makes no claim.
+fn own_mentions(body: &str, context: &refs::Context) -> impl Iterator<Item = Mention> + use<> {
+    let is_quoted = |start: usize| body[..start].rsplit('\n').next().is_some_and(|line| line.trim().starts_with('>'));
+    let start = body.match_indices(NOTE_MARKER).map(|(start, _)| start).find(|start| !is_quoted(*start));
+    let (own, note) = body.split_at(start.unwrap_or(body.len()));
+    // No note closes an issue, so "Fixes #1" below one is its author's.
+    let closing = refs::mentions(note, context).into_iter().filter(|mention| mention.stance == Stance::Closes);
+    refs::mentions(own, context).into_iter().chain(closing)
 }

@@ -10,7 +10,7 @@ use crate::refs::{self, ErrorMatcher, Signature};
 use crate::scan;
 
 /// A pattern that matches any of these would excuse any failure.
-const GENERIC_LINES: [&str; 10] = [
+const GENERIC_LINES: [&str; 18] = [
     "",
     "Process completed with exit code 1.",
     "##[error]Process completed with exit code 1.",
@@ -21,7 +21,18 @@ const GENERIC_LINES: [&str; 10] = [
     "Build FAILED.",
     "error: test failed",
     "Failure",
+    "a.cpp:1:1: error: ",
+    "a.cpp(1,1): fatal error ",
+    "Error: ",
+    "Expected equality of these values:",
+    "Assertion failed",
+    "AssertionError: ",
+    "Traceback (most recent call last):",
+    "Segmentation fault (core dumped)",
 ];
+
+/// No block has more parts than this.
+const LONGEST_LIST: usize = 16;
 
 /// The search API refuses a query longer than 256 characters.
 const LONGEST_PHRASE: usize = 200;
@@ -33,43 +44,61 @@ pub struct KnownBuildError<'a> {
 
 impl<'a> KnownBuildError<'a> {
     pub fn of(issue: &'a Arc<Issue>) -> Option<Self> {
-        match refs::signature(issue)? {
-            Signature::KnownBuildError(matcher) if !GENERIC_LINES.iter().any(|line| matcher.matches_alone(line)) => {
-                Some(Self { issue, matcher })
-            }
-            _ => None,
-        }
+        let Signature::KnownBuildError(matcher) = refs::signature(issue)? else { return None };
+        // Each part of a list may take a line from its own copy.
+        (!matcher.matches(&GENERIC_LINES.repeat(LONGEST_LIST))).then_some(Self { issue, matcher })
     }
 
-    pub fn matches(&self, failure: &Failure) -> bool {
-        let matches_nothing_generic = || {
-            !failure.excerpt().iter().any(|line| self.matcher.matches_alone(&line.text) && scan::is_generic(&line.text))
-        };
-        let matches = match (failure.test(), &failure.identity, &failure.error) {
+    /// Those of `known` whose pattern matches the failure's own lines, and no generic one.
+    pub fn matching<'k>(known: &'k [Self], failure: &Failure) -> Vec<&'k Self> {
+        if known.is_empty() {
+            return Vec::new();
+        }
+        let excerpt = failure.excerpt();
+        let (lines, around) = match (failure.test(), &failure.identity, &failure.error) {
             (Some(test), ..) => {
-                let output = test.excerpt.iter().chain(&test.error).map(|line| line.text.as_str());
-                self.matcher.matches(&std::iter::once(test.name.as_str()).chain(output).collect_vec())
+                let error = test.error.iter().filter(|error| !test.excerpt.iter().any(|line| line.line == error.line));
+                let output = test.excerpt.iter().chain(error).map(|line| line.text.as_str());
+                (std::iter::once(test.name.as_str()).chain(output).collect_vec(), Vec::new())
             }
+            (None, Identity::Error(_), Some(error)) if excerpt.is_empty() => (vec![error.as_str()], Vec::new()),
             // The lines around an error may be another matter, such as a download that a retry overcame.
-            (None, Identity::Error(_), Some(error)) => {
-                let lines = |with_error: bool| {
-                    let kept = failure.excerpt().iter().filter(|line| with_error || Some(line.line) != failure.line);
-                    kept.map(|line| line.text.as_str()).collect_vec()
-                };
-                self.matcher.matches(&[error])
-                    || (self.matcher.matches(&lines(true)) && !self.matcher.matches(&lines(false)))
-            }
-            _ => false,
+            (None, Identity::Error(_), _) => (
+                excerpt.iter().map(|line| line.text.as_str()).collect(),
+                excerpt.iter().filter(|line| Some(line.line) != failure.line).map(|line| line.text.as_str()).collect(),
+            ),
+            _ => return Vec::new(),
         };
-        matches && matches_nothing_generic()
+        let matches = |Self { matcher, .. }: &&Self| {
+            matcher.matches(&lines)
+                && (!matcher.matches(&around) || matcher.matches(failure.error.as_deref().as_slice()))
+                && !excerpt.iter().any(|line| matcher.matches_alone(&line.text) && scan::is_generic(&line.text))
+        };
+        known.iter().filter(matches).collect()
     }
 }
 
-/// Whether `issue` is a labelled `DISABLED` issue for the test printed as `name`.
-pub fn disables(issue: &Issue, name: &str) -> bool {
-    let Some(Signature::DisabledTest { test, class }) = refs::signature(issue) else { return false };
-    let has_part = |wanted: &str| name.split([' ', '(', ')', '.', ':']).any(|part| part == wanted);
-    scan::whole_name(name) == test.as_str() || class.is_some_and(|class| has_part(&test) && has_part(&class))
+/// The test that a labelled `DISABLED` issue is about.
+pub struct DisabledTest {
+    test: Text,
+    class: Option<Text>,
+}
+
+impl DisabledTest {
+    pub fn of(issue: &Issue) -> Option<Self> {
+        match refs::signature(issue)? {
+            Signature::DisabledTest { test, class } => Some(Self { test, class }),
+            Signature::KnownBuildError(_) => None,
+        }
+    }
+
+    /// Whether it is the test printed as `name`.
+    pub fn is(&self, name: &str) -> bool {
+        let has_part = |wanted: &str| name.split([' ', '(', ')', '.', ':']).any(|part| part == wanted);
+        name.contains(self.test.as_str())
+            && (scan::whole_name(name) == self.test.as_str()
+                || self.class.as_ref().is_some_and(|class| has_part(&self.test) && has_part(class)))
+    }
 }
 
 /// The words to search issues for. Python's runners and `DISABLED` titles place a test's class differently, so there
