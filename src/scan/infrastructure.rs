@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::line::Line;
 use super::patterns::Lazy;
 use super::rank::Rank;
+use super::shapes::{is_information, tally};
 use crate::model::LogLine;
 
 const RUNNER_FAULTS: [&str; 13] = [
@@ -100,7 +101,7 @@ impl Trail {
             }
             let ordinary_lines_before = self.ordinary_lines;
             self.troubles.push_back(Trouble { rank: line.rank, line: line.stored(), ordinary_lines_before });
-        } else if line.rank == Rank::Plain && line.indent() == 0 && line.text.starts_with(char::is_alphanumeric) {
+        } else if !self.troubles.is_empty() && goes_on(line) {
             self.ordinary_lines += 1;
         }
     }
@@ -141,9 +142,19 @@ impl Trail {
     }
 }
 
+/// Whether `line` shows that there is more to the step than the trouble before it.
+fn goes_on(line: &Line) -> bool {
+    match line.rank {
+        Rank::Plain => line.indent() == 0 && line.text.starts_with(char::is_alphanumeric),
+        Rank::Noise => is_information(line.text),
+        Rank::Generic => tally(line.text) > Some(1),
+        _ => false,
+    }
+}
+
 impl Trouble {
     fn fits_outage_at(&self, fault: &LogLine) -> bool {
-        self.rank < Rank::Error
+        self.rank < Rank::Finding
             || fault.line - self.line.line > LINES_OF_ONE_STORY
             || CONSEQUENCE.is_match(self.line.text.trim())
             || OUTAGE.is_match(&self.line.text.to_ascii_lowercase())

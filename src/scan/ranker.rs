@@ -15,6 +15,8 @@ enum Block {
     DiffHeader,
     /// Of a unified diff, with this many lines of each side to come.
     Hunk { old: u32, new: u32 },
+    /// Gradle's `What went wrong`, in which each reason begins with `>`.
+    Reasons,
     /// PowerShell's quotation of a script line, with the message under it.
     ScriptError,
     /// What the code under test wrote to a JavaScript runner's console.
@@ -48,6 +50,10 @@ impl Ranker {
             {
                 (Rank::Quoted, true)
             }
+            Block::Reasons if is_reason(line.trimmed) => {
+                (if matches!(rank, Rank::Plain | Rank::Hint | Rank::Error) { Rank::Specific } else { rank }, true)
+            }
+            Block::Reasons => (rank, !line.text.starts_with("* ") && !line.text.starts_with("BUILD ")),
             Block::ScriptError => match line.trimmed.strip_prefix("| ") {
                 Some(message) if !message.trim_start().starts_with('~') => (rank.max(Rank::Error), false),
                 _ => (rank, line.trimmed.contains('|')),
@@ -72,6 +78,11 @@ impl Ranker {
                 let is_heading = line.text.ends_with(':') && line.trimmed.to_ascii_lowercase().starts_with("error");
                 self.announced = is_heading.then_some(Rank::Error);
                 Rank::Generic
+            }
+            // Its message is on the next line, which tells one such error from another.
+            Some(rule) if rule.rank == Rank::Error && announced.is_none() && introduces_message(line.text) => {
+                self.announced = Some(Rank::Error);
+                Rank::Target
             }
             rule => rule.map_or(Rank::Plain, |rule| rule.rank).max(announced.unwrap_or(Rank::Recovery)),
         }
@@ -101,6 +112,7 @@ impl Block {
                 Self::Console { indent }
             }
             Some(b'd') if line.text.starts_with("diff --git ") => Self::DiffHeader,
+            Some(b'*') if line.trimmed == "* What went wrong:" => Self::Reasons,
             Some(b'@') => Self::hunk(line.text).unwrap_or_default(),
             _ => Self::None,
         }
@@ -112,4 +124,12 @@ impl Block {
         let (old, new) = text.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
         Some(Self::Hunk { old: length(old)?, new: length(new)? })
     }
+}
+
+fn introduces_message(text: &str) -> bool {
+    ["occurred:", "failed:", "message:"].iter().any(|ending| text.ends_with(ending))
+}
+
+fn is_reason(text: &str) -> bool {
+    text.strip_prefix("> ").is_some_and(|it| it.starts_with(char::is_alphabetic) && !it.starts_with("Task "))
 }

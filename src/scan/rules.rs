@@ -3,7 +3,7 @@
 use super::boilerplate::is_stock_phrase;
 use super::patterns::Lazy;
 use super::rank::Rank::{self, *};
-use super::shapes::{is_passing_test, is_warning};
+use super::shapes::{is_passing_test, is_warning, tally};
 
 pub struct Rule {
     pub rank: Rank,
@@ -56,7 +56,7 @@ rule(Recovery,
         r"(?i)retrying|will retry|trying again|tries remaining|^Download complete|^Successfully |BUILD SUCCESS"),
     rule(Fatal, "out of disk space", r"^You are running out"),
     rule(Crash, "DATA RACE", r"^WARNING: DATA RACE"),
-    custom(Warning, "warn|note:|remark:|DEBUG", Test::Function(is_warning)),
+    custom(Warning, "warn|note:|remark:|DEBUG|⚠️", Test::Function(is_warning)),
 
     // Lines that any failed job prints.
     custom(Generic, "fail|error|problem|issue|exit|returned|non-zero", Test::Function(is_stock_phrase)),
@@ -93,7 +93,7 @@ rule(Recovery,
         |There were failing tests|Some errors have detailed|completed with errors|Build failed with an exception\
         |Build completed with|tests, listed below|test, listed below|Compilation failed; see\
         |Error is not recoverable|Child returned status|RPM build errors|Output from these tests|--rerun-failed\
-        |Error: Process completed|Code style issues found|warnings in strict mode|Build did NOT complete|Some errors were emitted|See full trace", ""),
+        |Error: Process completed|Code style issues found|Too many retries|warnings in strict mode|Build did NOT complete|Some errors were emitted|See full trace", ""),
     rule(Generic,
         "npm err",
         concat!(
@@ -179,7 +179,6 @@ rule(Recovery,
     rule(Error, "Execution failed for task", ""),
     custom(Target, "FAILED", Test::Function(|text| text.starts_with("> Task ") && text.ends_with(" FAILED"))),
     rule(Target, "failure occurred while|Compilation error", r"^> A failure|^(> |== )?Compilation error"),
-    rule(Specific, "fail|error|could not|cannot|missing|not found|invalid|unable|violation", r"^> [A-Z]"),
     rule(Specific, "error MSB", r"error MSB(1|4|80[0-5]|36)"),
     rule(Target,
         "CalledProcessError|Command failed|failed to run custom build|Failed building wheel|Failed to build\
@@ -193,7 +192,7 @@ rule(Recovery,
         |failed to select a version|Failed to execute goal|out of memory|ERESOLVE|ERR_PNPM|manifest unknown\
         |No solution found|CONFLICT (|No tests found|No matching package|is needed by|FAILED at |unpackaged) file\
         |Bad credentials|not accessible by integration|error while loading shared|no installation candidate|[rejected]\
-        |[remote rejected]|conflicting dependencies|Authentication failed\
+        |[remote rejected]|remote: Permission to|conflicting dependencies|Authentication failed\
         |Authentication error", ""),
     rule(Specific,
         "lock file|lockfile|.lock |go.sum",
@@ -212,28 +211,27 @@ rule(Recovery,
         )),
 
     // Anything else that calls itself an error.
-    rule(Generic,
-        "error|problem|issue|failure|violation|offense",
-        r"(^|[ (])\d+ (error|problem|issue|failure|violation|offense)s?\b[^:]*$"),
+        custom(Generic, "error|problem|issue|failure|violation|offense", Test::Function(|text| tally(text).is_some())),
     rule(Error, "[ERROR]", r"^\W+\[ERROR\] "),
     rule(Target,
         "FAIL|not ok|✕ |✗ |✘ |✖ |● |❌ | [E]",
         concat!(
-            r"^(\[ +|--- |=== )?(FAIL|FAILED)\b|^not ok |^Failed \S+ \[|^(✕|✗|✘|✖|●|❌)| \[E\]$|(\.\.\.|\*\*\*) ?Failed",
+            r"^(\[ *|--- |=== )?(FAIL|FAILED)\b|^not ok |^Failed \S+ \[|^(✕|✗|✘|✖|●|❌)| \[E\]$|(\.\.\.|\*\*\*) ?Failed",
             r"| FAILED( \[.*\]| in .*)?$|\.\.\. FAIL$|<<< FAIL",
         )),
     rule(Error,
         "error|fatal|ERR!|CRITICAL|FAILURE",
         concat!(
             r"\b([Ee]rror|[Ff]atal)( ?[\[(][\w /.-]+[\])])?:( |$)|(^|: |\[)([Ee]rror|[Ff]atal)[ \]]|\b(ERROR|FATAL",
-            r#"|CRITICAL|FAILURE)[ :\]]|ERR! |level"?[=:]"?(error|fatal)|^[EF]\d{4} \d|^An error occurred"#,
+            r#"|CRITICAL|FAILURE)[ :\]]|ERR! |level"?[=:]"?(error|fatal)|^[EF]\d{4} \d|^An error occurred \("#,
         )),
     rule(Error,
         "No such file or directory|timed out|Unable to |Failed to |Could not |Couldn't |Cannot ",
         r"No such file|^(\S+ ?: )?(Unable to|Failed to|Could not|Couldn't|Cannot|Timed out) "),
     rule(Finding, "diff --git|+++ |modified:  ", r"^(diff --git |\+\+\+ \S*[./]\S*($|\t| +\(| +\d{4}-)|modified:)"),
     rule(Target, "[warn] |would be reformatted", ""),
-    rule(Noise, "error|fail", r"^[A-Za-z ]+  +0$"),
+    rule(Finding, ">> Issue: ", ""),
+    rule(Noise, "error|fail|undefined", r"^[A-Za-z ]+[: ] +0$"),
     rule(Noise, " 0 fail| 0 error|no error|failed: 0|failures: 0|errors: 0|failed=0", ""),
     custom(Hint,
         "fail|fails|failed|failure|failing|error|errors|fatal|exception|cannot|can't|could not|unable to|not found\

@@ -11,7 +11,10 @@ pub fn is_warning(text: &str) -> bool {
     };
     let is_linkers = || text.starts_with("= note: ") && ["ld: ", "error LNK"].iter().any(|it| text.contains(it));
     let mut words = text.split_ascii_whitespace().take(3).take_while(|word| !word.eq_ignore_ascii_case("error:"));
-    words.any(is_level) && !text.contains("Sanitizer: ") && !text.starts_with("[warn] ") && !is_linkers()
+    (text.starts_with('⚠') || words.any(is_level))
+        && !text.contains("Sanitizer: ")
+        && !text.starts_with("[warn] ")
+        && !is_linkers()
 }
 
 pub fn is_passing_test(text: &str) -> bool {
@@ -80,6 +83,14 @@ pub fn is_finding(text: &str) -> bool {
         && !ASIDE.is_match(text)
 }
 
+/// The count in a closing line such as `Scanned 9 pages and found 2 errors`, unless it calls itself an error.
+pub fn tally(text: &str) -> Option<u32> {
+    static TALLY: Lazy = Lazy::new(r"(?:^|[ (])(\d+) (?:error|problem|issue|failure|violation|offense)s?\b[^:]*$");
+    let is_error = || ["ERROR", "Error:", "error:"].iter().any(|label| text.contains(label));
+    let [count] = (TALLY.is_match(text) && !is_error()).then(|| TALLY.groups(text))??;
+    count.parse().ok()
+}
+
 /// Whether `text` gives the reason for the error above it, in words that can stand without that error.
 pub fn is_deeper_cause(text: &str) -> bool {
     const LEAST_WORDS: usize = 4;
@@ -91,7 +102,7 @@ pub fn is_deeper_cause(text: &str) -> bool {
 /// Whether `text` says what the program is doing, what it has counted or what the reader might do next.
 pub fn is_commentary(text: &str) -> bool {
     static COMMENTARY: Lazy = Lazy::new(concat!(
-        r"^\W*(\w+ing|[Dd]one|Finished|Completed|real|user|sys|Total|Elapsed|Time|Duration)\b|\.\.\.$|^[$>+] |^\W*(\w+ )?\d+ [a-z]",
+        r"^\W*(\w+ing|[Dd]one|Finished|Completed|real|user|sys|Total|Elapsed|Time|Duration)\b|\.\.\.$|^[$>+] |^[\w ]+: https?://\S+$|^\W*(\w+ )?\d+ [a-z]",
         r"|(?i)^\W*(run|please|see|try|use|you (can|may)|hint|help|get help|tip|to \w+|for (more|help)|learn more|info)\b",
     ));
     COMMENTARY.is_match(text)

@@ -96,6 +96,9 @@ impl Step {
         let claim = if is_runners { Claim::None } else { self.tools.read(line, ledger) };
         self.gate.read_output(line);
         if claim == Claim::None {
+            // Within a test's output, such a line is only the test's own logging.
+            let is_finding = matches!(line.rank, Rank::Plain | Rank::Hint) && is_finding(line.trimmed);
+            let line = &if is_finding { line.ranked(Rank::Finding) } else { *line };
             if line.trimmed.starts_with("--> ")
                 && line.text.ends_with(|last: char| last.is_ascii_digit())
                 && let Some((Rank::Diagnostic, heading)) = self.causes.raise_last_line()
@@ -112,8 +115,7 @@ impl Step {
                 self.parting_error = Some(line.stored());
             }
             self.trail.read(line);
-            let is_finding = matches!(line.rank, Rank::Plain | Rank::Hint) && is_finding(line.trimmed);
-            self.causes.read(&if is_finding { line.ranked(Rank::Finding) } else { *line });
+            self.causes.read(line);
         } else {
             self.parting_error = None;
             self.test_crashed |= line.rank == Rank::Crash;
@@ -184,7 +186,9 @@ impl Step {
 
 fn is_error_of_its_own(line: &Line) -> bool {
     static PASSES_ON: Lazy = Lazy::new(r"(?i)test|spec|fail|exit|check|script|command|task|build|npm|coverage|log");
-    let is_error = matches!(line.rank, Rank::Error | Rank::Specific) && line.marker.is_none() && line.indent() == 0;
+    let is_error = matches!(line.rank, Rank::Finding | Rank::Error | Rank::Specific)
+        && line.marker.is_none()
+        && line.indent() == 0;
     is_error && !PASSES_ON.is_match(line.text)
 }
 

@@ -30,7 +30,10 @@ fn a_fault_that_ended_the_job_is_infrastructure() {
 
 #[test]
 fn nothing_that_the_change_may_have_caused_is() {
-    let logs: [&[&str]; 17] = [
+    let logs: [&[&str]; 20] = [
+        &["a.md:3:1: the link leads nowhere", NO_DNS],
+        &[NO_DNS, "Linkwalk saw 2 failures"],
+        &[NO_DNS, "INFO the manifest is invalid"],
         &[NO_DNS, "Retrying in 5 s"],
         &[NO_DNS, "Cloning into 'b'...", "Receiving objects: 100% (9/9), done.", "Checking the licences"],
         &[NO_DNS, "a.c:1:1: error: unknown type"],

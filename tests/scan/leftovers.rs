@@ -13,6 +13,7 @@ fn a_crash_or_build_error_beside_failing_tests_is_left_over() {
 #[test]
 fn so_is_an_unrelated_error_that_ends_the_step() {
     assert_eq!(leftover_errors(&failing(&[FAILING_TEST, "error: no icon in dist"])), ["error: no icon in dist"]);
+    assert_eq!(leftover_errors(&failing(&[FAILING_TEST, "a.md:1:2 - Unknown word"])), ["a.md:1:2 - Unknown word"]);
     assert_eq!(failing(&[FAILING_TEST, "RuntimeError: pool_test failed!"]).leftovers, []);
 }
 

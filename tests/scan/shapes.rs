@@ -21,6 +21,7 @@ fn a_finding_beats_its_tally_and_the_advice_after_it() {
         "→Dockerfile:3 XY100 pin the base image\nPlease run the fixer",
         "→✖ the title has no ticket\n✖ found 1 problems, 0 warnings\nGet help: https://example.com/rules",
         "→ui/a.ts:1:2 lint/style/noVar ━━━━━━\n\n  ✖ Use let.\n\nci ━━━━━━\n  ✖ Some errors were emitted",
+        "→[FAIL] ledger balances\n[PASS] ledger opens\nThe gate does not pass.",
         "→No manifest in this folder.\nPlease add one, as the guide describes.",
     ]);
 }
@@ -68,7 +69,8 @@ fn quoted_source_and_echoed_commands_are_not_causes() {
 fn a_chain_of_errors_is_followed_to_its_reason() {
     let traceback = "Traceback (most recent call last):\n  File \"a.py\", line 1\n";
     assert_causes(&[
-        "Execution failed for task ':a'.\n> Could not resolve all files.\n→   > Could not find org.demo:ring:9.",
+        "* What went wrong:\nExecution failed for task ':a'.\n> Could not apply.\n→   > This plug-in needs Java 17.",
+        "Error: release web is undone: 1 error occurred:\n→\t* the host name ends in a dot",
         "java.lang.IllegalStateException: no context\n\tat a.B.c(B.java:1)\n→Caused by: java.io.IOException: port 80 is taken",
         &format!("{traceback}ImportError: no fast parser\nusing the slow one\n{traceback}→KeyError: 'name'"),
         &format!(
@@ -94,6 +96,8 @@ fn what_a_failed_command_said_beats_the_news_of_its_failure() {
 #[test]
 fn a_last_warning_is_the_cause_for_want_of_better() {
     assert_causes(&[
+        "→⚠️ the upload was answered with 403\nretrying...\n##[error]Too many retries.",
+        "⚠️ feed error: status 401\n→ERROR: the digest is empty",
         "→WARNING: a key was found in dist",
         "→a.c:4:3: warning: p may be null [nullPointer]\n *p = 1;\n2/2 files checked",
         "a.c:4:3: warning: unused p [-Wunused]\n→pack: the icon is 3 pixels wide",
