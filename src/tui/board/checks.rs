@@ -177,7 +177,7 @@ impl Sheet for Checks {
         let (check, width) = (&sifted.checks()[position], usize::from(room.width));
         let mut lines =
             if check.name.len() > width { fit::paragraph(check.name.to_string().bold(), width) } else { vec![] };
-        lines.extend(evidence::of_job(check, width));
+        lines.extend(evidence::of_job(check, self.row(sifted).failure, width));
         for (index, finding) in sifted.findings_of(position).take(evidence::MOST_LISTED).enumerate() {
             let failure = finding.failure_in(position).filter(|_| index < FINDINGS_EXPLAINED);
             lines.extend((failure.is_some() && (index > 0 || room.height > 12)).then(Line::default));

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ratatui::prelude::*;
 
 use super::{Sifted, labels};
-use crate::model::{Check, Issue, Listing};
+use crate::model::{Check, Issue, Listing, Text as Clean};
 use crate::report::explain::{Piece, Sentence, explain};
 use crate::report::words;
 use crate::triage::{Failure, Finding, Remark};
@@ -84,7 +84,7 @@ pub fn of_remark(remark: &Remark, width: usize) -> Lines {
 }
 
 /// Where and how long a job ran.
-pub fn of_job(check: &Check, width: usize) -> Lines {
+pub fn of_job(check: &Check, failure: Option<&Failure>, width: usize) -> Lines {
     let attempt = check.run.iter().filter(|run| run.attempt > 1).map(|run| format!("attempt {}", run.attempt));
     let facts = check.workflow.iter().map(ToString::to_string).chain(attempt);
     let facts = facts.chain(check.duration().map(words::duration)).chain(words::remarks(check));
@@ -94,7 +94,8 @@ pub fn of_job(check: &Check, width: usize) -> Lines {
         Span::styled(words::platform(check).map(|value| format!("  {value}")).join(""), theme::ACCENT),
     ];
     let mut lines = fit::paragraph(line, width);
-    lines.extend(check.summary.iter().flat_map(|summary| fit::paragraph(summary.to_string(), width)));
+    let is_news = |summary: &&Clean| failure.is_none_or(|failure| failure.error.as_ref() != Some(summary));
+    lines.extend(check.summary.iter().filter(is_news).flat_map(|summary| fit::paragraph(summary.to_string(), width)));
     lines
 }
 

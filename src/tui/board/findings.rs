@@ -13,6 +13,8 @@ use crate::triage::{Failure, Finding, Identity, Standing};
 use crate::tui::widgets::{Cursor, Motion, Way, fit, theme};
 
 const WIDEST_LABEL: usize = 22;
+/// About what the symbol, the cause and the count take of a row.
+const ROW_BESIDES_TITLE: usize = 26;
 /// From this width on, a finding of one job names it.
 const NAMES_JOBS: usize = 130;
 
@@ -304,13 +306,13 @@ impl Sheet for Findings {
         let mut lines = Vec::new();
         if let (Some(finding), Some(failure)) = (row.findings.first(), row.failure) {
             let listing = &sifted.view.listing;
-            let long_name = finding.test().filter(|test| test.len() > width / 2);
+            let long_name = finding.test().filter(|test| test.len() + ROW_BESIDES_TITLE > width);
             lines.extend(long_name.into_iter().flat_map(|test| fit::paragraph(test.to_string().bold(), width)));
             let height = usize::from(room.height).saturating_sub(lines.len());
             lines.extend(evidence::of_finding(finding, failure, listing, width, height));
             lines.extend((!lines.is_empty()).then(Line::default));
         }
-        lines.extend(evidence::of_job(job, width));
+        lines.extend(evidence::of_job(job, row.failure, width));
         if jobs.len() > 1 {
             lines.extend(evidence::of_jobs(&jobs, jobs.get(self.job).copied(), sifted, width));
         }

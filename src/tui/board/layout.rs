@@ -109,7 +109,9 @@ impl Board {
             Action::OpenIssue => row.reference.is_some() || row.links().next().is_some(),
             Action::OpenJob => row.job.is_some_and(|job| job.url.is_some()),
             Action::Accept => self.tab == Tab::Findings && row.offers().next().is_some(),
-            Action::Rerun => is_red && self.view().abilities.no_rerun.is_none(),
+            Action::Rerun => {
+                is_red && row.job.is_some_and(|job| job.run.is_some()) && self.view().abilities.no_rerun.is_none()
+            }
             _ => is_red,
         };
         keys::hints(&[self.scope()], applies)

@@ -106,12 +106,10 @@ impl Sifted {
 
     /// A check's name, shortened to `width`, with the words that the filter looks for lit.
     pub fn name(&self, check: &Check, width: usize) -> Line<'static> {
-        let name = if check.name.len() <= width {
-            check.name.to_string()
-        } else {
-            let names = || NameShortener::new(self.checks().iter().map(|check| check.name.as_str()));
-            self.shortener.get_or_init(names).shorten(&check.name, width)
-        };
+        let shortener =
+            || self.shortener.get_or_init(|| NameShortener::new(self.checks().iter().map(|check| check.name.clone())));
+        let position = self.checks().element_offset(check).filter(|_| check.name.len() > width);
+        let name = position.map_or_else(|| check.name.to_string(), |position| shortener().shorten(position, width));
         let lower = name.to_ascii_lowercase();
         let found = self.filter.name_words().filter_map(|word| lower.find(word).map(|start| start..start + word.len()));
         fit::highlight(&Line::from(name), found.sorted_by_key(|range| range.start), theme::MATCH)
