@@ -130,6 +130,8 @@ pub struct Check {
     pub deployment: Option<Deployment>,
     /// An earlier execution on the same commit failed.
     pub passed_on_retry: bool,
+    /// The forge's conclusion is that it ran out of time. Most timeouts are told only by an annotation.
+    pub timed_out: bool,
     /// The forge's handle for fetching annotations. Absent when the check is known to have none.
     pub annotations_key: Option<Text>,
     pub facets: Facets,

@@ -15,9 +15,6 @@ use crate::model::{Check, CheckId, Facets, Link, Listing, LogReport, Sha, State,
 /// How many commits to go back for one with a result.
 const DEPTH: usize = 6;
 
-/// Among how many jobs with the same failure to look for the check's namesake, which is the best one to show.
-const MOST_CANDIDATES: usize = 8;
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum BaseResult {
     Same {
@@ -66,8 +63,9 @@ struct Commit<'a> {
     sha: &'a Sha,
     by_name: HashMap<&'a Text, Vec<&'a Check>>,
     cohorts: Vec<Cohort<'a>>,
-    /// The failed jobs whose logs have been looked for, each with whether it has one.
-    read: HashMap<&'a CheckId, bool>,
+    /// The failures of each job whose log has been looked for; `None` where it has none.
+    read: HashMap<&'a CheckId, Option<HashSet<Identity>>>,
+    /// A job for each platform that has the failure.
     by_failure: HashMap<Identity, Vec<&'a Check>>,
     /// For each platform: the result of jobs just like it, once every log that bears on it is read.
     by_platform: HashMap<Platform<'a>, Result<Option<BaseResult>, BaseResult>>,
@@ -103,15 +101,23 @@ impl<'a> Commit<'a> {
             return known.clone();
         }
         let (mut unread, mut any_failed) = (None, None);
-        for cohort in self.cohorts.iter().filter(|cohort| agree(&check.facets, cohort.facets)) {
+        for cohort in &self.cohorts {
+            if !agree(&check.facets, cohort.facets) {
+                unread = unsettled(check, cohort.failed.iter().copied(), evidence).or(unread);
+                continue;
+            }
             for &job in cohort.failed.iter().filter(|job| job.job_id().is_some()) {
                 let (facets, log) = (evidence.settle_facets(job), evidence.log(job));
                 match required(facets).and(required(log)) {
-                    Ok(report) if self.read.insert(&job.id, report.is_some()).is_none() => {
-                        let failures = report.into_iter().flat_map(|report| identities(report));
-                        failures.for_each(|failure| self.by_failure.entry(failure).or_default().push(job));
+                    Ok(_) if self.read.contains_key(&job.id) => {}
+                    Ok(report) => {
+                        let failures = report.map(|report| identities(report));
+                        for failure in failures.iter().flatten() {
+                            let jobs = self.by_failure.entry(failure.clone()).or_default();
+                            jobs.extend(jobs.last().is_none_or(|last| platform(last) != platform(job)).then_some(job));
+                        }
+                        self.read.insert(&job.id, failures);
                     }
-                    Ok(_) => {}
                     Err(result) => unread = Some(result),
                 }
             }
@@ -129,17 +135,21 @@ impl<'a> Commit<'a> {
         let of_platform = self.read_platform(check, evidence);
         let agrees = |job: &&Check| agree(&check.facets, &job.facets);
         let namesakes = self.by_name.get(&check.name).into_iter().flatten().copied().filter(agrees).collect_vec();
+        let others = self.by_name.get(&check.name).into_iter().flatten().copied();
+        let of_platform = unsettled(check, others.filter(|job| !agrees(job)), evidence).map_or(of_platform, Err);
         let is_answered = namesakes.iter().any(|job| has_result(job));
         // Where the very job has a result, another one must be all but the same to overrule it.
         let speaks = |job: &&Check| agrees(job) && (!is_answered || agree_closely(&check.facets, &job.facets));
-        let failing = self.by_failure.get(failure).into_iter().flatten().copied().filter(speaks);
-        if let Some(job) = failing.take(MOST_CANDIDATES).find_or_first(|job| job.name == check.name) {
+        let has_it =
+            |job: &&Check| self.read.get(&job.id).is_some_and(|read| read.iter().any(|it| it.contains(failure)));
+        let other = || self.by_failure.get(failure)?.iter().copied().find(speaks);
+        if let Some(job) = namesakes.iter().copied().find(has_it).or_else(other) {
             return Some(BaseResult::Same { commit: self.sha.clone(), job: job.name.clone(), url: job.url.clone() });
         }
         match of_platform {
             // An older commit must not answer for a nearer one that could not be read.
             Err(result) => Some(result),
-            Ok(_) if namesakes.iter().any(|job| self.read.get(&job.id) == Some(&false)) => {
+            Ok(_) if namesakes.iter().any(|job| self.read.get(&job.id) == Some(&None)) => {
                 evidence.report("Base branch not compared: the server has no log for a job that failed there");
                 Some(BaseResult::Unknown)
             }
@@ -149,6 +159,14 @@ impl<'a> Commit<'a> {
             Ok(result) => result,
         }
     }
+}
+
+/// Asks for the runners of the `jobs` that name no system, since that may be all that keeps them from agreeing.
+fn unsettled<'a>(check: &Check, jobs: impl Iterator<Item = &'a Check>, evidence: &Evidence) -> Option<BaseResult> {
+    if check.facets.lacks(facet::OS) {
+        return None;
+    }
+    jobs.filter_map(|job| required(evidence.settle_facets(job)).err()).max_by_key(BaseResult::comfort)
 }
 
 fn outcome(any_failed: bool) -> BaseResult {

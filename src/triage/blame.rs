@@ -44,7 +44,7 @@ static CUES: LazyLock<Option<Cues>> = LazyLock::new(|| {
         ))
         .ok()?,
         hedge: Regex::new(concat!(
-            r"(?i)^[^.;]*(\b(locally|retr|re-?run|only|sometimes|usually|when\b|if\b|alone|isolation|unexpected)",
+            r"(?i)^[^.;]*(\b(locally|retr|re-?run|only|sometimes|usually|most|times|when\b|if\b|alone|isolation|unexpected)",
             r"|(but|and|then|yet|\|) *(it |then )?(fail|hang|crash|time|not))",
         ))
         .ok()?,

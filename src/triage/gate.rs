@@ -1,7 +1,8 @@
 //! Recognises a summary job that is red only because other jobs in its run are.
 
 use super::{Failure, Identity};
-use crate::model::Check;
+use crate::model::{Check, LogLine};
+use crate::scan;
 
 const SUMMARY_WORDS: [&str; 20] = [
     "ci",
@@ -28,29 +29,63 @@ const SUMMARY_WORDS: [&str; 20] = [
 
 const WORDS_FOR_OTHER_JOBS: [&str; 6] = ["job", "jobs", "needs", "dependency", "dependencies", "upstream"];
 
+#[rustfmt::skip]
+const RESULT_WORDS: [&str; 17] = [
+    "failure", "failed", "cancelled", "result", "status", "conclusion", "error", "required", "some", "the", "with", "was",
+    "has", "have", "finished", "ended", "completed",
+];
+
 pub fn mirrors(failure: &Failure) -> bool {
     matches!(failure.identity, Identity::Alone(_))
         && failure.report.as_ref().is_some_and(|report| report.mirrors_other_jobs && report.leftovers.is_empty())
 }
 
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn has_any(text: &str, wanted: &[&str]) -> bool {
+    words(text).any(|word| wanted.iter().any(|one| one.eq_ignore_ascii_case(word)))
+}
+
 /// `red_siblings` are the run's red jobs that do not themselves mirror others.
-///
-/// A job that fails in silence also mirrors, so two of three signs must agree: its name, its words and its timing.
 pub fn is_gate(failure: &Failure, check: &Check, red_siblings: &[&Check]) -> bool {
-    let has_any = |text: &str, wanted: &[&str]| {
-        text.split(|character: char| !character.is_alphanumeric())
-            .any(|word| wanted.iter().any(|one| one.eq_ignore_ascii_case(word)))
+    let is_named_so = has_any(check.name.rsplit(" / ").next().unwrap_or_default(), &SUMMARY_WORDS);
+    let speaks_of_jobs = failure.error.as_ref().is_some_and(|error| has_any(error, &WORDS_FOR_OTHER_JOBS));
+    let ended_before = |sibling: &&Check| {
+        sibling.id != check.id && sibling.finished.zip(check.started).is_some_and(|(ended, started)| ended <= started)
     };
-    let signs = || {
-        let own_name = check.name.rsplit(" / ").next().unwrap_or_default();
-        let waited_for = |sibling: &&Check| {
-            sibling.finished.zip(check.started).is_some_and(|(finished, started)| finished <= started)
-        };
-        [
-            has_any(own_name, &SUMMARY_WORDS),
-            failure.error.as_ref().is_some_and(|error| has_any(error, &WORDS_FOR_OTHER_JOBS)),
-            red_siblings.iter().any(waited_for),
-        ]
+    let mut waited_for = red_siblings.iter().copied().filter(ended_before);
+    if !is_named_so && !speaks_of_jobs {
+        false
+    } else if mirrors(failure) {
+        // A job that fails in silence also mirrors, so two of three signs must agree: its name, words and timing.
+        (is_named_so && speaks_of_jobs && !red_siblings.is_empty()) || waited_for.next().is_some()
+    } else {
+        only_lists_results(failure, waited_for)
+    }
+}
+
+/// Whether all that went wrong in the log is the result of a job in `red`, by name: `test: failure`.
+fn only_lists_results<'a>(failure: &Failure, red: impl Iterator<Item = &'a Check> + Clone) -> bool {
+    let is_plain = matches!(failure.identity, Identity::Alone(_) | Identity::Error(_));
+    let Some(report) = failure.report.as_ref().filter(|it| is_plain && it.tests.is_empty() && it.leftovers.is_empty())
+    else {
+        return false;
     };
-    mirrors(failure) && !red_siblings.is_empty() && signs().iter().filter(|sign| **sign).count() >= 2
+    let is_result = |LogLine { text, .. }: &LogLine| {
+        let is_about_jobs = has_any(text, &WORDS_FOR_OTHER_JOBS) && has_any(text, &["failed"]);
+        (is_about_jobs || has_any(text, &["failure", "cancelled"]))
+            && red.clone().filter_map(|job| words(&job.name).next()).any(|job| {
+                let is_known = |word: &str| {
+                    word.eq_ignore_ascii_case(job)
+                        || has_any(word, &RESULT_WORDS)
+                        || has_any(word, &WORDS_FOR_OTHER_JOBS)
+                };
+                has_any(text, &[job]) && words(text).all(is_known)
+            })
+    };
+    let is_trouble = |line: &&LogLine| !scan::is_generic(&line.text) && scan::looks_like_error(line.text.as_bytes());
+    let mut troubles = report.excerpt.iter().filter(is_trouble).chain(&report.further_errors);
+    report.excerpt.iter().any(is_result) && troubles.all(is_result)
 }

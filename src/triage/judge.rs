@@ -40,7 +40,7 @@ pub fn judge(case: &Case) -> Triage {
     for failures in &by_check {
         let start = judged.len();
         judged.extend(failures.named.iter().map(|failure| causes.judge(failure)));
-        if judged[start..].iter().all(|finding| finding.standing() != Standing::Open) {
+        if judged[start..].iter().all(|finding| finding.standing() != Standing::Open && finding.cause != Cause::Gate) {
             judged.extend(failures.behind.iter().map(|failure| causes.judge(failure)));
         }
     }

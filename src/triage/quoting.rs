@@ -19,6 +19,7 @@ impl QuotedErrors {
     /// Whether a line holds `whole`, which is `error`'s signature, or quotes its message and blames no other file.
     pub fn include(&self, error: &str, whole: &str) -> bool {
         let message = message_of(whole).filter(|message| message.split_whitespace().count() >= Self::LEAST_WORDS);
+        let message = message.or_else(|| telling_end(whole));
         let holds = |line: &str, part: &str| {
             line.match_indices(part).any(|(start, _)| stands_alone(line, start..start + part.len()))
         };
@@ -28,6 +29,19 @@ impl QuotedErrors {
                     .is_some_and(|message| holds(line, message) && (blamed.is_none() || *blamed == file_name(error)))
         })
     }
+}
+
+/// What follows the names of tools, files and exceptions, provided that it holds a name of its own.
+fn telling_end(error: &str) -> Option<&str> {
+    let mut rest = error;
+    while let Some((_, more)) = rest.split_once(": ").filter(|(label, _)| !label.contains(' ')) {
+        rest = more;
+    }
+    let is_name = |word: &str| {
+        let is_quoted = word.starts_with(['\'', '"', '`']) && word.contains(char::is_alphabetic);
+        is_quoted || word.contains('_') || word.contains("::")
+    };
+    (rest.split(' ').count() >= 3 && rest.split(' ').any(is_name)).then_some(rest)
 }
 
 fn file_name(line: &str) -> Option<String> {
@@ -57,5 +71,17 @@ mod tests {
         assert!(quotes("Broken", "```\n/x/queue.cpp:99:1: error: no member named 'flush' in 'queue_t'\n```"));
         assert!(!quotes("Broken", "/x/other.cpp:1:1: error: no member named 'flush' in 'queue_t'"));
         assert!(!quotes("no member named 'drain' in 'queue_t'", ""));
+    }
+
+    #[test]
+    fn a_message_may_go_without_its_tool_only_if_it_names_something() {
+        for (error, title, wanted) in [
+            ("ld: a.o: undefined reference to `pool_grow'", "undefined reference to `pool_grow' on main", true),
+            ("ModuleNotFoundError: No module named 'yaml'", "CI: No module named 'yaml'", true),
+            ("ModuleNotFoundError: No module named 'toml'", "CI: No module named 'yaml'", false),
+            ("cp: my_file: No such file or directory", "tar: No such file or directory", false),
+        ] {
+            assert_eq!(QuotedErrors::new(title, "").include(error, &signature(error)), wanted, "{error}");
+        }
     }
 }

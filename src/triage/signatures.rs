@@ -55,23 +55,22 @@ impl<'a> KnownBuildError<'a> {
             return Vec::new();
         }
         let excerpt = failure.excerpt();
-        let (lines, around) = match (failure.test(), &failure.identity, &failure.error) {
-            (Some(test), ..) => {
+        let (lines, around) = match (failure.test(), &failure.identity) {
+            (Some(test), _) => {
                 let error = test.error.iter().filter(|error| !test.excerpt.iter().any(|line| line.line == error.line));
                 let output = test.excerpt.iter().chain(error).map(|line| line.text.as_str());
                 (std::iter::once(test.name.as_str()).chain(output).collect_vec(), Vec::new())
             }
-            (None, Identity::Error(_), Some(error)) if excerpt.is_empty() => (vec![error.as_str()], Vec::new()),
             // The lines around an error may be another matter, such as a download that a retry overcame.
-            (None, Identity::Error(_), _) => (
+            (None, Identity::Error(_)) => (
                 excerpt.iter().map(|line| line.text.as_str()).collect(),
                 excerpt.iter().filter(|line| Some(line.line) != failure.line).map(|line| line.text.as_str()).collect(),
             ),
             _ => return Vec::new(),
         };
         let matches = |Self { matcher, .. }: &&Self| {
-            matcher.matches(&lines)
-                && (!matcher.matches(&around) || matcher.matches(failure.error.as_deref().as_slice()))
+            (failure.error.as_ref().is_some_and(|error| matcher.matches_alone(error))
+                || (matcher.matches(&lines) && !matcher.matches(&around)))
                 && !excerpt.iter().any(|line| matcher.matches_alone(&line.text) && scan::is_generic(&line.text))
         };
         known.iter().filter(matches).collect()

@@ -121,7 +121,8 @@ impl<'a> Job<'a> {
                 self.without_log().into()
             }
         };
-        if let Some(words) = self.stated_as(Ending::TimedOut) {
+        let concluded = self.check.timed_out.then_some("The job ran out of time");
+        if let Some(words) = self.stated_as(Ending::TimedOut).map(Text::as_str).or(concluded) {
             // Whatever a hung job printed last is not why it ended, so only its failing tests stand beside the timeout.
             failures.named.retain(|failure| failure.test.is_some());
             let line = self.blank.report.as_ref().and_then(|report| report.error.as_ref()).map(|error| error.line);

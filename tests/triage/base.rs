@@ -59,6 +59,15 @@ fn a_job_of_any_name_counts_if_its_facets_agree() {
 }
 
 #[test]
+fn a_base_jobs_runner_is_looked_up_before_it_is_ruled_out() {
+    let on_windows = |job: Job| job.on_runner("windows-2022");
+    let own = || pr([on_windows(grows("test"))]);
+    assert_eq!(own().on_base([on_windows(grows("nightly"))]).causes(), "fails-on-base");
+    let fixed = own().on_base([grows("nightly (Windows)")]).on_base([on_windows(passed("test"))]);
+    assert_eq!(fixed.finding().base, Some(BaseResult::Passed));
+}
+
+#[test]
 fn another_version_does_not_overrule_the_jobs_own_pass() {
     assert_eq!(red().on_base([passed(LINUX), grows("test (ubuntu-24.04, gcc-12)")]).causes(), "unexplained");
     assert_eq!(red().on_base([passed(LINUX), grows("e2e / Linux GCC")]).causes(), "fails-on-base");

@@ -40,6 +40,13 @@ fn a_timeout_is_open_however_much_it_looks_like_a_cancellation() {
 }
 
 #[test]
+fn a_timeout_that_only_the_conclusion_tells_is_open() {
+    let mut pr = pr([failed(LINUX, COMPILE_ERROR)]).on_base([failed(LINUX, COMPILE_ERROR)]);
+    pr.listing.checks[0].timed_out = true;
+    assert_eq!(pr.causes(), "unexplained");
+}
+
+#[test]
 fn a_cancellation_whose_reason_was_not_fetched_stays_open() {
     let pr = pr([cancelled(LINUX, SUPERSEDED)]);
     let pr = pr.clone().without(Need::Annotations(pr.id(0)));
@@ -109,6 +116,17 @@ fn a_fault_that_the_base_shares_has_still_tested_nothing() {
 fn a_gate_mirrors_red_jobs_in_its_run_and_is_never_untested() {
     let pr = pr([gate("All green"), cancelled(LINUX, SUPERSEDED)]);
     assert_eq!((pr.causes().as_str(), pr.triage().untested), ("gate superseded", vec![1]));
+}
+
+#[test]
+fn a_gate_may_list_the_results_that_it_waited_for() {
+    let printing = |log: &&str| pr([Job { started: 30, ..failed("CI summary", log) }, cancelled(LINUX, SUPERSEDED)]);
+    let results =
+        ["test: cancelled\nbuild: success", "Job test finished with result failure", "Some required jobs failed: test"];
+    assert_each("gate superseded", results, printing);
+    let own =
+        ["lint: failure", "error: test coverage upload failure", "test: cancelled\nerror: the licence header is wrong"];
+    assert_each("unexplained superseded", own, printing);
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn check_each_fact(pr: &Pr) -> Result<(), TestCaseError> {
         let less = pr.clone().without(need.clone()).triage();
         let is_reported = less.problems.iter().any(|problem| problem.ends_with("HTTP 502"));
         prop_assert!(open(&whole).is_subset(&open(&less)) || is_reported, "without {need:?}");
-        // Only the user's own mark outlasts the evidence, and a gate is red for whatever its siblings are.
+        // Even when reported, a loss closes no check but a marked one or a gate, whose siblings it may blur.
         let is_own_word = |check: &usize| {
             let mut findings = less.findings.iter().filter(|finding| finding.checks().any(|it| it == *check));
             findings.any(|finding| finding.mark.is_some()) || pr.listing.checks[*check].name.as_str() == "CI"

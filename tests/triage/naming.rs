@@ -15,6 +15,7 @@ fn an_issue_names_a_test_in_prose_a_list_or_a_log() {
     let bodies = [
         "Pool.Grows fails about once a day.",
         "Pool.Grows passes locally.",
+        "Pool.Grows passes nine times in ten.",
         "Pool.Grows passes and then fails on a second run.",
         "- [ ] `Pool.Grows`",
         "| Pool.Grows | pass | fail |",

@@ -91,7 +91,7 @@ impl Pr {
                 started: Some(at(job.started)),
                 finished: Some(at(job.started + 10)),
                 annotations_key: (!job.annotations.is_empty()).then(Text::default),
-                facets: Rules::built_in().classify(&job.name, Some(&workflow), &job.labels),
+                facets: Rules::built_in().classify(&job.name, Some(&workflow), &[]),
                 workflow: Some(workflow.into()),
                 ..Check::default()
             };
@@ -231,6 +231,7 @@ impl Pr {
                 return (snapshot, triage);
             }
             new.into_iter().for_each(|need| self.answer(need, &mut snapshot.facts));
+            apply_runner_labels(&mut snapshot);
         }
     }
 
@@ -258,6 +259,15 @@ impl Pr {
     pub fn doubts(&self) -> Vec<Doubt> {
         assert_eq!(self.causes(), "claimed");
         self.finding().links.into_iter().flat_map(|link| link.doubts).collect()
+    }
+}
+
+fn apply_runner_labels(Snapshot { listing, facts }: &mut Snapshot) {
+    let base = facts.base_checks.values_mut().flat_map(Arc::make_mut);
+    for check in Arc::make_mut(listing).checks.iter_mut().chain(base) {
+        if let Some(labels) = facts.runner_labels.present(&check.id) {
+            check.facets = Rules::built_in().classify(&check.name, check.workflow.as_deref(), labels);
+        }
     }
 }
 

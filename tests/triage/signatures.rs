@@ -63,8 +63,9 @@ fn a_pattern_that_fits_any_failure_excuses_none() {
         r#"{"ErrorMessage": "", "ErrorPattern": ""}"#,
     ];
     assert_each("unexplained", blocks, |block| pr([failed(LINUX, &log)]).issue(known_build_error(1, block)));
-    let specific = known_build_error(1, r#"{"ErrorMessage": ["named 'flush'", "ninja: build stopped"]}"#);
-    assert_eq!(pr([failed(LINUX, &log)]).issue(specific).causes(), "known-issue");
+    let specific =
+        [r#"{"ErrorMessage": ["'flush'", "ninja: build stopped"]}"#, r#"{"ErrorMessage": ["'flush'", "queue_t"]}"#];
+    assert_each("known-issue", specific, |block| pr([failed(LINUX, &log)]).issue(known_build_error(1, block)));
 }
 
 #[test]

@@ -140,6 +140,7 @@ impl Assembly<'_> {
             finished: check.completed_at,
             deployment,
             passed_on_retry: state == State::Passed && failed_before.contains(&check.name),
+            timed_out: check.timed_out(),
             annotations_key: (may_have_annotations && state.is_red()).then(|| line(&check.node_id).unwrap_or_default()),
             ..Check::default()
         }

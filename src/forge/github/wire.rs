@@ -71,6 +71,10 @@ impl CheckRun {
         Progress { status: self.status.clone(), conclusion: self.conclusion.clone() }.state()
     }
 
+    pub fn timed_out(&self) -> bool {
+        self.conclusion.as_deref().is_some_and(|conclusion| conclusion.eq_ignore_ascii_case("timed_out"))
+    }
+
     pub fn is_job(&self) -> bool {
         self.app.as_ref().is_some_and(|app| app.slug.as_deref() == Some(ACTIONS_APP))
     }
