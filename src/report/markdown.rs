@@ -64,7 +64,7 @@ pub fn prose(text: &str) -> String {
     };
     let runs = text.split_whitespace().chunk_by(is_inert);
     runs.into_iter()
-        .map(|(is_inert, mut words)| if is_inert { words.join(" ") } else { code(&words.join(" ")) })
+        .map(|(is_inert, mut words)| if is_inert { words.join(" ") } else { code(&words.join(" ").replace('`', "")) })
         .join(" ")
 }
 
@@ -103,6 +103,7 @@ mod tests {
     fn prose_keeps_plain_words_and_disarms_the_rest() {
         assert_eq!(prose("Likely the new allocator, see #12"), "Likely the new allocator, see #12");
         assert_eq!(prose("@dana is on it. Fixes: #12 <b>"), "`@dana` is on it. Fixes: `#12 <b>`");
+        assert_eq!(prose("It needs `checks: read` here"), "It needs `checks: read` here");
     }
 
     proptest! {

@@ -51,6 +51,13 @@ struct Cohort<'a> {
     failed: usize,
 }
 
+impl Cohort<'_> {
+    /// `test (cuda)` against `test` shows something about CUDA; against `lint` it shows nothing.
+    fn passed_work_like(&self, check: &Check) -> bool {
+        self.names.iter().flat_map(|name| words(name)).any(|word| words(&check.name).contains(&word))
+    }
+}
+
 /// What separates some platforms from the rest, with how many siblings are on each side.
 #[derive(Clone)]
 struct Split {
@@ -93,21 +100,22 @@ impl<'a> Patterns<'a> {
     }
 
     fn separate(&self, failing: &[&Check]) -> Option<Split> {
-        let workflows = failing.iter().map(|check| &check.workflow).unique();
-        let mut siblings = workflows.filter_map(|workflow| self.by_workflow.get(workflow)).flatten().collect_vec();
-        // Projects that give each platform its own workflow have their passing siblings in the others.
-        if siblings.iter().all(|cohort| cohort.passed == 0) {
-            siblings = self.by_workflow.values().flatten().collect();
-        }
-        let passing = || siblings.iter().filter(|cohort| cohort.passed > 0);
-        // `test (cuda)` against `test` shows something about CUDA; against `lint` it shows nothing.
         let first = failing.first()?;
-        let does_like_work = |cohort: &Cohort| {
-            cohort.names.iter().flat_map(|name| words(name)).any(|word| words(&first.name).contains(&word))
-        };
+        let workflows = failing.iter().map(|check| &check.workflow).unique();
+        let siblings = workflows.filter_map(|workflow| self.by_workflow.get(workflow)).flatten().collect_vec();
+        Self::separate_from(&siblings, failing).or_else(|| {
+            // Projects that give each platform its own workflow have their passing siblings in the others.
+            let is_alone = !siblings.iter().any(|cohort| cohort.passed_work_like(first));
+            is_alone.then(|| Self::separate_from(&self.by_workflow.values().flatten().collect_vec(), failing))?
+        })
+    }
+
+    fn separate_from(siblings: &[&Cohort], failing: &[&Check]) -> Option<Split> {
+        let first = failing.first()?;
+        let passing = || siblings.iter().filter(|cohort| cohort.passed > 0);
         let has_contrast = |name: &Text| {
             passing().any(|cohort| !cohort.facets.lacks(name))
-                || (!ALWAYS_PRESENT.contains(&name.as_str()) && passing().any(|cohort| does_like_work(cohort)))
+                || (!ALWAYS_PRESENT.contains(&name.as_str()) && passing().any(|cohort| cohort.passed_work_like(first)))
         };
 
         let tags = first.facets.tags().iter().filter(|tag| tag.facet.as_str() != facet::WORKFLOW);

@@ -44,4 +44,6 @@ fn an_unlike_job_is_no_contrast() {
 fn siblings_may_be_in_other_workflows_and_cancelled_ones_do_not_count() {
     let jobs = [fails("Windows", &["Pool.Grows"]), passed("Linux").in_run(2), cancelled("macOS", "").in_run(2)];
     assert_eq!(pattern(jobs).unwrap(), "windows: 1 of 1 fail, 0 of 1 other");
+    let jobs = [fails("e2e (HIP)", &["Pool.Grows"]), passed("build"), passed("e2e (CUDA)").in_run(2)];
+    assert_eq!(pattern(jobs).unwrap(), "hip: 1 of 1 fail, 0 of 2 others");
 }
