@@ -14,6 +14,9 @@ use crate::triage::MarkEdit;
 
 const VERSION: u32 = 1;
 
+/// With its prefix and extension, this is the 255 bytes that a file system allows.
+const LONGEST_NAME: usize = 246;
+
 #[derive(Debug, thiserror::Error)]
 pub enum MarkError {
     #[error("the marks in {} are damaged ({cause}); the file is kept as it is, so repair it or move it away", .path.display())]
@@ -44,7 +47,10 @@ impl MarkFile {
     pub fn new(state: &Path, site: &Url, target: &Target) -> Self {
         let name = match &target.subject {
             Subject::Pull { number, .. } => format!("{number}.json"),
-            Subject::Ref(name) => format!("ref-{}.json", utf8_percent_encode(name, NON_ALPHANUMERIC)),
+            Subject::Ref(name) => match utf8_percent_encode(name, NON_ALPHANUMERIC).to_string() {
+                encoded if encoded.len() <= LONGEST_NAME => format!("ref-{encoded}.json"),
+                _ => format!("ref-{}.json", blake3::hash(name.as_bytes())),
+            },
         };
         let [owner, repo] = [target.repo.owner(), target.repo.name()].map(str::to_ascii_lowercase);
         Self { path: state.join("marks").join(folders::name_for(site)).join(owner).join(repo).join(name) }

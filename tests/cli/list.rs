@@ -1,5 +1,7 @@
 //! `checksift list`
 
+use serde_json::json;
+
 use crate::answer::{Answer, list};
 use crate::pulls::{RED_JOB, green, mixed, one_red};
 use crate::support::{Access, Fault, GitHub, Job, Outcome, PULL, User, sha};
@@ -114,6 +116,32 @@ fn a_deployment_shows_with_its_check() {
         pull.run("Deploy", [Job::failed("publish", "").deploying("staging", "error")]);
     });
     User::of(&github).run(&["list", PULL]).says("staging").says("error");
+}
+
+#[test]
+fn the_trial_merges_status_takes_precedence_over_the_heads() {
+    let github = GitHub::start(|pull| {
+        pull.status("jenkins", "success", "Passed on the head");
+    });
+    github.fail(
+        "Overview",
+        Fault::Edit(|reply| {
+            let status = json!({ "contexts": [{ "context": "jenkins", "state": "FAILURE" }] });
+            reply["data"]["repository"]["pullRequest"]["potentialMergeCommit"] =
+                json!({ "oid": sha(99), "status": status });
+        }),
+    );
+    assert_eq!(list(&User::of(&github)).rows(), ["failed jenkins"]);
+}
+
+#[test]
+fn more_runs_than_one_query_holds_are_all_listed() {
+    let github = GitHub::start(|pull| {
+        for number in 0..130 {
+            pull.empty_run(&format!("Workflow {number}"), Outcome::AwaitingApproval);
+        }
+    });
+    assert_eq!(list(&User::of(&github)).checks.len(), 130);
 }
 
 #[test]

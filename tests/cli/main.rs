@@ -27,7 +27,7 @@ mod random_faults;
 mod rerun;
 mod watch;
 
-/// Runs `test` for all of `cases` at once. Each spends its time waiting out a back-off.
+/// Runs `test` for all of `cases` at once. Most spend their time waiting out a back-off.
 fn for_each<T: Send>(cases: impl IntoIterator<Item = T>, test: impl Fn(T) + Sync) {
     std::thread::scope(|scope| {
         for case in cases {

@@ -85,6 +85,16 @@ fn a_mark_on_a_whole_check_lapses_at_the_next_push() {
 }
 
 #[test]
+fn a_branch_of_any_name_keeps_marks() {
+    let github = GitHub::start(one_red);
+    let branch = "修正".repeat(20);
+    github.change(|pull| pull.branch = branch.clone());
+    let (user, name) = (User::of(&github), format!("acme/widgets@{branch}"));
+    user.run(&["mark", &name, RED_TEST, "--as", "flaky"]).exits(0);
+    user.run(&["note", &name, "--exit-status"]).exits(0);
+}
+
+#[test]
 fn what_cannot_be_marked_is_refused() {
     let github = GitHub::start(one_red);
     let user = User::of(&github);

@@ -83,7 +83,7 @@ fn a_push_since_the_listing_stops_it() {
 
 #[test]
 fn a_refusal_is_put_in_plain_words_and_never_repeated() {
-    for (fault, words) in [
+    let cases = [
         (Fault::refusal(403, "The workflow run containing this job is already running"), "still going"),
         (Fault::refusal(403, "Only jobs from the current attempt can be re-run"), "re-run since"),
         (Fault::refusal(403, "Unable to retry this workflow run because it was created over a month ago"), "30 days"),
@@ -93,10 +93,11 @@ fn a_refusal_is_put_in_plain_words_and_never_repeated() {
         (Fault::Page(502), "may not have been re-run"),
         (Fault::Page(200), "may not have been re-run"),
         (Fault::LostReply, "may not have been re-run"),
-    ] {
+    ];
+    crate::for_each(cases, |(fault, words)| {
         let github = GitHub::start(one_red);
         github.fail("/rerun", fault);
         User::of(&github).run(&RERUN).exits(2).says(words);
         assert_eq!(github.writes().len(), 1);
-    }
+    });
 }
