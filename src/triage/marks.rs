@@ -88,16 +88,18 @@ impl<'a> Sightings<'a> {
         Self { errors: errors.into_grouping_map().collect(), platforms: platforms.into_group_map() }
     }
 
-    fn lapse(&self, now: &Sighting) -> Option<Lapse> {
+    /// `line` is the error without its values, which is all that a version 1 file need hold.
+    fn lapse(&self, now: &Sighting, line: Option<&str>) -> Option<Lapse> {
         // A release may read more from a job's name than the one that made the mark, which is no new platform.
         let of_job = self.platforms.get(&now.check).into_iter().flatten().copied();
         let same = of_job.filter(|then| then.iter().all(|value| now.platform.contains(value)));
         let here = same.chain([&now.platform[..]]).filter_map(|platform| self.errors.get(platform)).collect_vec();
-        let error = now.error.as_deref().map(signature);
+        let readings = [now.error.as_deref(), line].map(|error| error.map(signature));
         if here.is_empty() {
             Some(Lapse::NewPlatform)
         } else {
-            (!here.iter().any(|errors| errors.contains(&error))).then_some(Lapse::ErrorChanged)
+            (!here.iter().any(|errors| readings.iter().any(|error| errors.contains(error))))
+                .then_some(Lapse::ErrorChanged)
         }
     }
 }
@@ -137,6 +139,9 @@ impl<'a> Marks<'a> {
             return (*commit != self.listing.commit).then_some(Lapse::Pushed);
         }
         let mut sightings = self.sightings.borrow_mut();
-        sightings.entry(&mark.on).or_insert_with(|| Sightings::of(mark)).lapse(&sighting(failure, self.listing))
+        sightings
+            .entry(&mark.on)
+            .or_insert_with(|| Sightings::of(mark))
+            .lapse(&sighting(failure, self.listing), failure.error.as_deref())
     }
 }
