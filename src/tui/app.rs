@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 
 use super::board::{Board, Selection};
-use super::flows::Draft;
+use super::flows::{Draft, Writes};
 use super::log::LogView;
 use super::message::{Effect, Message, Notice, Request};
 use super::overlay::Overlay;
@@ -24,6 +24,7 @@ pub struct App {
     pub(super) notice: Option<Notice>,
     pub(super) draft: Option<Draft>,
     pub(super) undo: Vec<MarkEdit>,
+    pub(super) writes: Writes,
     pub(super) is_refreshing: bool,
     pub(super) has_mouse: bool,
     pub(super) zone: TimeZone,
@@ -45,6 +46,7 @@ impl App {
             notice: None,
             draft: None,
             undo: Vec::new(),
+            writes: Writes::default(),
             is_refreshing: false,
             has_mouse,
             zone,
@@ -85,7 +87,8 @@ impl App {
                 }
             }
             Message::NoteEdited(note) => self.take_edited_note(note),
-            Message::NoteKept(words) => self.note_was_kept(words),
+            Message::NoteWritten(path) => self.note_was_kept(format!("Wrote {}", path.display()).into()),
+            Message::Written(write, outcome) => self.take_written(write, outcome),
             Message::FileExists(path, note) => self.confirm_replacing(path, note),
             Message::Notice(notice) => self.notice = Some(notice),
         }
@@ -95,7 +98,13 @@ impl App {
 
     fn start_over(&mut self, opening: Option<Target>) {
         let (given_query, named_job) = (self.given_query.take(), self.named_job);
-        *self = Self { opening, given_query, named_job, ..Self::new(String::new(), self.has_mouse, self.zone.clone()) };
+        *self = Self {
+            opening,
+            given_query,
+            named_job,
+            writes: std::mem::take(&mut self.writes),
+            ..Self::new(String::new(), self.has_mouse, self.zone.clone())
+        };
     }
 
     fn show(&mut self, view: Arc<View>, selection: Selection) {

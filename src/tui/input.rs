@@ -90,7 +90,7 @@ impl App {
 
     fn act(&mut self, action: Action) {
         match action {
-            Action::Quit => self.unless_edits_are_lost("Quit", |app| app.effect(Effect::Quit)),
+            Action::Quit => self.quit(),
             Action::Abort => self.effect(Effect::Quit),
             Action::Suspend => self.effect(Effect::Suspend),
             Action::Repaint => self.effect(Effect::Repaint),

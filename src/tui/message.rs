@@ -1,5 +1,6 @@
 //! What reaches the screen, and what it asks for in return.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -29,11 +30,28 @@ pub enum Message {
     LogOpened(CheckId, Result<Arc<LogFile>, Text>),
     LogSearched(Found),
     NoteEdited(String),
-    /// The note is now somewhere else than on the screen.
-    NoteKept(Text),
+    NoteWritten(PathBuf),
+    /// How a write to the forge ended, in words.
+    Written(Write, Result<Text, Text>),
     /// The note was not written, because that would replace this file.
     FileExists(PathBuf, String),
     Notice(Notice),
+}
+
+impl Message {
+    pub(super) fn done(words: impl Display) -> Self {
+        Self::Notice(Notice::Done(words.to_string().into()))
+    }
+
+    pub(super) fn trouble(error: impl Display) -> Self {
+        Self::Notice(Notice::Trouble(format!("{error:#}").into()))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Write {
+    Post,
+    Rerun,
 }
 
 /// One line of feedback, shown until the next key.

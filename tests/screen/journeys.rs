@@ -58,6 +58,17 @@ fn a_re_run_needs_a_yes() {
 }
 
 #[test]
+fn quitting_waits_for_a_post_and_a_second_post_cannot_double_it() {
+    let github = red_pull();
+    let user = User::of(&github);
+    let mut screen = Pty::start(&user, &[PULL]);
+    screen.settled();
+    github.delay(std::time::Duration::from_millis(200));
+    screen.press("epypyq").exits(0);
+    assert_eq!(github.writes().len(), 1);
+}
+
+#[test]
 fn marks_are_undone_and_the_last_is_kept_even_if_the_next_key_quits() {
     let github = red_pull();
     let user = User::of(&github);

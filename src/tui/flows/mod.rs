@@ -6,10 +6,12 @@ mod marking;
 mod note;
 mod pulls;
 mod rerun;
+mod writes;
 
 use ratatui::prelude::*;
 
 pub use self::note::Draft;
+pub use self::writes::Writes;
 use super::App;
 use super::overlay::{Content, Overlay, Reader};
 use super::widgets::theme;

@@ -8,7 +8,7 @@ use ratatui::prelude::*;
 use crate::model::{Listing, Text};
 use crate::report::{self, LONGEST_NOTE};
 use crate::tui::App;
-use crate::tui::message::{Effect, Request};
+use crate::tui::message::{Effect, Request, Write};
 use crate::tui::overlay::{Content, Overlay, Prompt, Reader};
 use crate::tui::widgets::theme;
 
@@ -121,8 +121,7 @@ impl App {
         let warning = "Evidence is still arriving, so the note is not final.";
         lines.extend(view.is_loading().then(|| Line::styled(warning, theme::DOUBT)));
         self.confirm(format!("Post the note to {}?", listing.target), lines, |app| {
-            app.say("Posting…");
-            app.ask(Request::Post(listing, note));
+            app.write(Write::Post, Request::Post(listing, note));
         });
     }
 }

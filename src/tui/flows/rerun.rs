@@ -7,7 +7,7 @@ use crate::report::words;
 use crate::triage::RerunPlan;
 use crate::tui::App;
 use crate::tui::board::Chosen;
-use crate::tui::message::Request;
+use crate::tui::message::{Request, Write};
 use crate::tui::widgets::theme;
 
 impl App {
@@ -37,8 +37,7 @@ impl App {
         let lines = refusals.chain(plan.describe().into_iter().map(Line::from)).collect();
         self.confirm(format!("Re-run {jobs}?"), lines, move |app| {
             app.board.iter_mut().for_each(|board| board.steer(|sheet, _| sheet.clear_toggled()));
-            app.say("Asking for the re-run…");
-            app.ask(Request::Rerun(view.listing.clone(), plan));
+            app.write(Write::Rerun, Request::Rerun(view.listing.clone(), plan));
         });
     }
 }

@@ -1,5 +1,6 @@
 //! Everything about the screen that touches the world: the terminal, the session's task, files and other programs.
 
+mod errands;
 mod programs;
 mod signals;
 mod terminal;
@@ -17,7 +18,7 @@ use tokio::sync::mpsc::{self, UnboundedSender};
 use self::signals::Signals;
 use self::terminal::Screen;
 use super::App;
-use super::message::{Effect, Message, Notice, Request};
+use super::message::{Effect, Message, Request};
 use crate::session::Opened;
 
 /// What the first frame waits for a cached view, so that a second look does not flash an empty screen.
@@ -101,17 +102,15 @@ impl Runtime {
             Effect::Suspend => self.lend(signals::suspend)?,
             Effect::EditNote(note) => {
                 let edited = self.lend(|| programs::edit(&note))?;
-                self.messages.send(edited.map_or_else(trouble, Message::NoteEdited)).ok();
+                self.messages.send(edited.map_or_else(Message::trouble, Message::NoteEdited)).ok();
             }
             // On this thread, so that the file is whole even if the next key quits.
             Effect::WriteNote { path, note, may_replace } => {
-                self.messages.send(programs::write_note(path, note, may_replace).unwrap_or_else(trouble)).ok();
+                self.messages.send(programs::write_note(path, note, may_replace).unwrap_or_else(Message::trouble)).ok();
             }
             Effect::Browse(link) => {
-                self.messages
-                    .send(Message::Notice(Notice::Done(format!("Opening {}", programs::brief(&link)).into())))
-                    .ok();
-                self.in_background(move || programs::browse(&link).err().map(trouble));
+                self.messages.send(Message::done(format_args!("Opening {}", programs::brief(&link)))).ok();
+                self.in_background(move || programs::browse(&link).err().map(Message::trouble));
             }
             Effect::SearchLog(seek) => self.in_background(|| Some(Message::LogSearched(seek.run()))),
         }
@@ -127,8 +126,4 @@ impl Runtime {
         let messages = self.messages.clone();
         tokio::task::spawn_blocking(move || work().map(|message| messages.send(message).ok()));
     }
-}
-
-fn trouble(error: anyhow::Error) -> Message {
-    Message::Notice(Notice::Trouble(format!("{error:#}").into()))
 }

@@ -62,7 +62,7 @@ pub fn write_note(path: PathBuf, note: String, may_replace: bool) -> Result<Mess
     let path = at_home.unwrap_or(path);
     let file = if may_replace { File::create(&path) } else { File::create_new(&path) };
     match file.and_then(|mut file| file.write_all(note.as_bytes())) {
-        Ok(()) => Ok(Message::NoteKept(format!("Wrote {}", path.display()).into())),
+        Ok(()) => Ok(Message::NoteWritten(path)),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Message::FileExists(path, note)),
         Err(error) => Err(error).with_context(|| format!("Could not write {}", path.display())),
     }

@@ -4,19 +4,18 @@ use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
-use itertools::Itertools;
+use anyhow::Result;
 use jiff::Timestamp;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
+use super::errands::{self, Done, Located};
 use crate::forge;
-use crate::model::{Check, CheckId, Locator, OpenPull, Repo, State, Target, Text};
-use crate::report::words;
-use crate::session::{Depth, Opened, Pace, Session, Workspace};
-use crate::tui::LogFile;
-use crate::tui::message::{Message, Notice, Request};
+use crate::model::{CheckId, Locator, Repo, State, Target};
+use crate::session::{Depth, Opened, Pace, Session, View, Workspace};
+use crate::triage::MarkEdit;
+use crate::tui::message::{Message, Request, Write};
 
 /// How long quitting waits for the requests already made to be taken in.
 pub const LAST_ORDERS: Duration = Duration::from_millis(150);
@@ -32,8 +31,7 @@ struct Worker {
     pace: Pace,
     next_refresh: Option<Instant>,
     preferred: Option<(Instant, CheckId)>,
-    /// Each gives its message, and whether the forge has changed.
-    errands: JoinSet<(Message, bool)>,
+    errands: JoinSet<Done>,
     messages: UnboundedSender<Message>,
 }
 
@@ -61,27 +59,11 @@ pub async fn run(
     if let Locator::Run { job: Some(job), .. } | Locator::CheckRun(job) = locator {
         worker.send(Message::NamedJob(job));
     }
-    let remembered = workspace.remembered(&repo, &locator);
-    remembered.clone().into_iter().for_each(|target| worker.show_stored(target));
-    match (workspace.locate(&repo, &locator).await, remembered) {
-        (Ok(Some(target)), _) => worker.start(target)?,
-        (Err(error), Some(target)) if error.is_transient() => worker.start(target)?,
-        (Err(error), _) => bail!(error),
-        (Ok(None), _) => {
-            worker.session = None;
-            worker.send(Message::Opening(None));
-            worker.send(Message::Pulls(repo.clone(), open_pulls(&workspace, &repo).await?));
-        }
-    }
+    workspace.remembered(&repo, &locator).into_iter().for_each(|target| worker.show_stored(target));
+    worker.errands.spawn(errands::locate(workspace.clone(), repo, locator));
     workspace.prune_cache();
     while worker.step(&mut orders).await? {}
     Ok(())
-}
-
-async fn open_pulls(workspace: &Workspace, repo: &Repo) -> Result<Vec<OpenPull>> {
-    let pulls = workspace.open_pulls(repo).await?;
-    ensure!(!pulls.is_empty(), "{repo} has no open pull request; name a branch or commit as {repo}@REF");
-    Ok(pulls)
 }
 
 async fn at(moment: Option<Instant>) {
@@ -91,19 +73,18 @@ async fn at(moment: Option<Instant>) {
     }
 }
 
-fn trouble(words: impl Into<Text>) -> Message {
-    Message::Notice(Notice::Trouble(words.into()))
-}
-
 impl Worker {
     fn send(&self, message: Message) {
         // Nobody listens once the user has quit.
         self.messages.send(message).ok();
     }
 
+    fn view(&self) -> Option<Arc<View>> {
+        self.session.as_ref()?.1.view().cloned()
+    }
+
     fn publish(&self) {
-        let view = self.session.as_ref().and_then(|(_, session)| session.view().cloned());
-        view.into_iter().for_each(|view| self.send(Message::View(view)));
+        self.view().into_iter().for_each(|view| self.send(Message::View(view)));
     }
 
     fn show_stored(&mut self, target: Target) {
@@ -141,15 +122,31 @@ impl Worker {
                     session.prefer(check);
                 }
             }
-            Some(done) = self.errands.join_next() => {
-                let (message, has_changed_forge) = done?;
-                self.send(message);
-                self.next_refresh = self.next_refresh.map(|due| if has_changed_forge { Instant::now() + AFTER_RERUN } else { due });
-            }
+            Some(done) = self.errands.join_next() => self.take_errand(done?)?,
             outcome = advance => self.take_progress(outcome)?,
             () = at(self.next_refresh) => self.refresh(false),
         }
         Ok(true)
+    }
+
+    fn take_errand(&mut self, done: Done) -> Result<()> {
+        match done {
+            Done::Located(located) => match located? {
+                Located::Target(target) => self.start(target)?,
+                Located::OneOf(pulls) => {
+                    self.session = None;
+                    self.send(Message::Opening(None));
+                    self.send(Message::Pulls(self.repo.clone(), pulls));
+                }
+            },
+            Done::Tell(message) => {
+                if matches!(message, Message::Written(Write::Rerun, _)) {
+                    self.next_refresh = Some(Instant::now() + AFTER_RERUN);
+                }
+                self.send(message);
+            }
+        }
+        Ok(())
     }
 
     fn take_progress(&mut self, outcome: forge::Result<()>) -> Result<()> {
@@ -175,76 +172,39 @@ impl Worker {
     }
 
     fn serve(&mut self, request: Request) -> Result<()> {
-        let (workspace, repo) = (self.workspace.clone(), self.repo.clone());
-        match (request, &mut self.session) {
-            (Request::SwitchTo(target), _) => self.start(target)?,
-            (Request::Prefer(check), _) => self.preferred = Some((Instant::now() + DWELL, check)),
-            (Request::Refresh | Request::ListPulls, _) if !workspace.is_live() => {
-                self.send(trouble("Nothing is fetched under --demo or --offline"));
+        let workspace = self.workspace.clone();
+        // The repository may have been renamed, and its logs are kept under its present name.
+        let repo = self.view().map_or_else(|| self.repo.clone(), |view| view.listing.repo().clone());
+        match request {
+            Request::SwitchTo(target) => self.start(target)?,
+            Request::Prefer(check) => self.preferred = Some((Instant::now() + DWELL, check)),
+            Request::Refresh | Request::ListPulls if !workspace.is_live() => {
+                self.send(Message::trouble("Nothing is fetched under --demo or --offline"));
             }
-            (Request::Refresh, _) => self.refresh(true),
-            (Request::ListPulls, _) => self.send_on_errand(async move {
-                let pulls = open_pulls(&workspace, &repo).await;
-                pulls.map_or_else(|error| trouble(error.to_string()), |pulls| Message::Pulls(repo, pulls))
-            }),
-            (Request::OpenLog(check), session) => {
-                // The repository may have been renamed, and the scanner keeps logs under its present name.
-                let view = session.as_ref().and_then(|(_, session)| session.view());
-                let repo = view.map_or(repo, |view| view.listing.repo().clone());
-                self.send_on_errand(async move {
-                    let opened = open_log(&workspace, &repo, &check).await;
-                    Message::LogOpened(check.id, opened.map_err(|error| error.to_string().into()))
-                });
+            Request::Refresh => self.refresh(true),
+            Request::ListPulls => _ = self.errands.spawn(errands::list_pulls(workspace, repo)),
+            Request::OpenLog(check) => _ = self.errands.spawn(errands::open_log(workspace, repo, *check)),
+            Request::Post(listing, note) => _ = self.errands.spawn(errands::post(workspace, listing, note)),
+            Request::Rerun(listing, plan) => _ = self.errands.spawn(errands::rerun(workspace, listing, plan)),
+            Request::Mark(edit, words) => {
+                if let Some((view, undo)) = self.edit_marks(edit) {
+                    self.send(Message::Marked { view, undo, words });
+                }
             }
-            (Request::Post(listing, note), _) => self.send_on_errand(async move {
-                let posted = workspace.post(&listing, &note).await;
-                posted.map_or_else(
-                    |error| trouble(format!("Could not post: {error}")),
-                    |posted| Message::NoteKept(posted.to_string().into()),
-                )
-            }),
-            (Request::Rerun(listing, plan), _) => drop(self.errands.spawn(async move {
-                let message = match workspace.rerun(&listing, &plan).await {
-                    Ok(refusals) if refusals.is_empty() => Message::Notice(Notice::Done(
-                        format!("Started {}", words::count(plan.reruns.len(), "re-run")).into(),
-                    )),
-                    Ok(refusals) => trouble(refusals.iter().join(". ")),
-                    Err(error) => trouble(format!("Could not re-run: {error}")),
-                };
-                (message, true)
-            })),
-            (Request::Mark(edit, words), Some((_, session))) => {
-                let message = session
-                    .edit_marks(edit)
-                    .map(|undo| session.view().cloned().map(|view| Message::Marked { view, undo, words }));
-                message
-                    .unwrap_or_else(|error| Some(trouble(format!("Nothing was marked: {error}"))))
-                    .into_iter()
-                    .for_each(|message| self.send(message));
+            Request::Undo(edit) => {
+                if let Some((view, _)) = self.edit_marks(edit) {
+                    self.send(Message::View(view));
+                    self.send(Message::done("Undid the last mark"));
+                }
             }
-            (Request::Undo(edit), Some((_, session))) => {
-                let undone = session.edit_marks(edit);
-                self.publish();
-                self.send(undone.map_or_else(
-                    |error| trouble(format!("Nothing was undone: {error}")),
-                    |_| Message::Notice(Notice::Done("Undid the last mark".into())),
-                ));
-            }
-            (Request::Mark(..) | Request::Undo(_), None) => {}
         }
         Ok(())
     }
 
-    fn send_on_errand(&mut self, errand: impl Future<Output = Message> + Send + 'static) {
-        self.errands.spawn(async { (errand.await, false) });
+    /// Gives the view after the edit, and the edit that undoes it.
+    fn edit_marks(&mut self, edit: MarkEdit) -> Option<(Arc<View>, MarkEdit)> {
+        let edited = self.session.as_mut()?.1.edit_marks(edit);
+        let undo = edited.map_err(|error| self.send(Message::trouble(format!("No mark was changed: {error}")))).ok()?;
+        Some((self.view()?, undo))
     }
-}
-
-async fn open_log(workspace: &Workspace, repo: &Repo, check: &Check) -> Result<Arc<LogFile>> {
-    let file = match workspace.log_file(repo, check).await {
-        Err(forge::Error::NotFound) if check.state.is_awaited() => bail!("there is none until the job ends"),
-        Err(forge::Error::NotFound) => bail!("the job has none"),
-        file => file?,
-    };
-    Ok(Arc::new(tokio::task::spawn_blocking(|| LogFile::index(file)).await??))
 }
