@@ -14,7 +14,7 @@ use crate::scan;
 use crate::store::{Config, Folders};
 
 pub fn run(arguments: &Scan) -> Result<Exit> {
-    let patterns = Config::load(&Folders::of_user()?.config)?.patterns;
+    let patterns = Config::load_patterns(&Folders::of_user()?.config)?;
     let is_piped = arguments.file.as_os_str() == "-";
     let name = if is_piped { "the input".into() } else { arguments.file.to_string_lossy() };
     let too_large =

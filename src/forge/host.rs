@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::process::{Command, Stdio};
 
 use secrecy::{ExposeSecret, SecretString};
-use serde::Deserialize;
 use url::Url;
 
 use crate::model::Text;
+use crate::store::GiteaHost;
 
 const GITHUB: &str = "github.com";
 const GITHUB_TOKENS: [&str; 2] = ["GH_TOKEN", "GITHUB_TOKEN"];
@@ -79,14 +79,6 @@ impl Host {
             None => false,
         }
     }
-}
-
-/// A Gitea or Forgejo server in the user's config.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct GiteaHost {
-    pub url: Url,
-    pub token_env: Option<String>,
 }
 
 /// The hosts that the user has named, in the environment and in config.

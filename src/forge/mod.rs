@@ -13,16 +13,13 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 pub use self::error::{Error, Result};
-pub use self::host::{GiteaHost, Host, HostError, Hosts};
+pub use self::host::{Host, HostError, Hosts};
 pub use self::http::{Quota, Usage};
 use crate::model::{
     Allowance, Annotation, Check, Comment, Issue, Link, Listing, Locator, OpenPull, Partial, Repo, Sha, Target, Text,
 };
-use crate::store::Cache;
+use crate::store::{Cache, REPO_CONFIG};
 use crate::triage::Rerun;
-
-/// The repository's own config, read from its default branch.
-pub const REPO_CONFIG: &str = ".checksift.toml";
 
 /// What a forge can do with the credentials at hand.
 #[derive(Clone, Copy, Debug)]

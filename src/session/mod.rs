@@ -2,55 +2,35 @@
 
 mod actions;
 mod demo;
+mod depth;
+mod dispatch;
 mod fetch;
 mod last_look;
 mod ledger;
 mod logs;
 mod markers;
+mod marks;
 mod pace;
 mod view;
 mod workspace;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 pub use self::actions::{ActionError, Posted};
-use self::fetch::{Delivery, Fetcher};
+pub use self::depth::Depth;
+use self::fetch::Delivery;
 use self::ledger::Ledger;
 pub use self::pace::Pace;
 pub use self::view::{Freshness, Since, View};
 pub use self::workspace::{Connection, Opened, Workspace};
 use crate::forge::{self, Usage};
-use crate::model::{Check, CheckId, Facts, Listing, Mark, Need, Snapshot, State, Target, Text};
-use crate::store::{MarkError, Settings};
-use crate::triage::{self, Case, Changes, MarkEdit};
-
-/// Leaves request slots free for the small facts while large logs download.
-const LOGS_AT_ONCE: usize = 10;
-
-/// How much to fetch.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Depth {
-    Checks,
-    /// Also the runner labels that complete the checks' facets.
-    Facets,
-    /// Also what each red check's failures are, but not what explains them.
-    Failures,
-    Findings,
-}
-
-impl Depth {
-    fn takes_in(self, need: &Need) -> bool {
-        match self {
-            Self::Checks => false,
-            Self::Facets | Self::Failures => need.check().is_some(),
-            Self::Findings => true,
-        }
-    }
-}
+use crate::model::{CheckId, Facts, Listing, Mark, Need, Snapshot, Target, Text};
+use crate::store::Settings;
+use crate::triage::{self, Case, Changes};
 
 enum Arrival {
     Listing(forge::Result<Box<Listing>>),
@@ -147,7 +127,7 @@ impl Session {
         let Some(forge) = self.workspace.forge().filter(|_| !self.is_listing) else { return };
         self.is_listing = true;
         self.ledger.expire(in_full);
-        let wants_previews = self.listing.is_none() && matches!(self.depth, Depth::Failures | Depth::Findings);
+        let wants_previews = self.listing.is_none() && self.depth.reads_logs();
         let (target, previews) = (self.target.clone(), self.previews.0.clone());
         self.tasks.spawn(async move {
             let preview = move |listing| drop(previews.send(listing));
@@ -166,22 +146,6 @@ impl Session {
     pub fn prefer(&mut self, check: CheckId) {
         self.preferred = Some(check);
         self.dispatch();
-    }
-
-    /// Returns the edit that undoes it.
-    pub fn edit_marks(&mut self, edit: MarkEdit) -> Result<MarkEdit, MarkError> {
-        let undo = match self.listing.as_ref().and_then(|listing| self.workspace.mark_file(listing)) {
-            Some(file) => file.change(edit)?,
-            None => {
-                let mut marks = self.marks.iter().map(|mark| Mark::clone(mark)).collect();
-                let undo = edit.apply(&mut marks);
-                self.marks = marks.into_iter().map(Arc::new).collect();
-                undo
-            }
-        };
-        self.read_marks();
-        self.judge();
-        Ok(undo)
     }
 
     /// Whether everything that the judgement needs has been answered.
@@ -280,21 +244,6 @@ impl Session {
         }
     }
 
-    fn read_marks(&mut self) {
-        let wants_marks = matches!(self.depth, Depth::Failures | Depth::Findings);
-        let Some(file) =
-            self.listing.as_ref().filter(|_| wants_marks).and_then(|listing| self.workspace.mark_file(listing))
-        else {
-            return;
-        };
-        let read = file.read();
-        self.set_trouble(
-            Trouble::Marks,
-            read.as_ref().err().map(|error| format!("No marks are applied: {error}").into()),
-        );
-        self.marks = read.unwrap_or_default().into_iter().map(Arc::new).collect();
-    }
-
     fn set_trouble(&mut self, trouble: Trouble, words: Option<Text>) {
         self.troubles.remove(&trouble);
         self.troubles.extend(words.map(|words| (trouble, words)));
@@ -345,72 +294,5 @@ impl Session {
             abilities: self.workspace.abilities(),
         }));
         self.dispatch();
-    }
-
-    fn fetcher(&self) -> Option<Fetcher> {
-        Some(Fetcher {
-            forge: self.workspace.forge()?,
-            workspace: self.workspace.clone(),
-            settings: self.settings.clone(),
-        })
-    }
-
-    /// Sends out every need that has not been asked for yet.
-    fn dispatch(&mut self) {
-        let (Some(view), Some(fetcher), false) = (self.view.clone(), self.fetcher(), self.is_unconfirmed) else {
-            return;
-        };
-        let has_log = |check: &&Check| {
-            check.state == State::Failed && check.job_id().is_some() && view.abilities.allowance.logs > 0
-        };
-        let preferred = self
-            .preferred
-            .take()
-            .filter(|id| view.listing.checks.iter().filter(has_log).any(|check| check.id == *id))
-            .map(Need::Log);
-        let mut needs = Vec::new();
-        for need in preferred.iter().chain(&view.triage.needs) {
-            let must_wait = match need {
-                Need::Log(_) => self.ledger.logs_under_way() >= LOGS_AT_ONCE && preferred.as_ref() != Some(need),
-                // One request can answer for a whole run, once all of its jobs are known.
-                Need::RunnerLabels(_) => view.listing.awaiting.is_some(),
-                // A short allowance is not spent before it is clear what matters most.
-                _ => view.listing.awaiting.is_some() && view.abilities.allowance.shortage.is_some(),
-            };
-            if !must_wait && self.ledger.ask(need) {
-                if let Need::Log(check) = need {
-                    self.facts.logs.expect(check);
-                }
-                needs.push(need.clone());
-            }
-        }
-        if needs.is_empty() {
-            return;
-        }
-        let base_checks = self.facts.base_checks.values().flat_map(|checks| checks.iter());
-        let checks = view.listing.checks.iter().chain(base_checks).map(|check| (&check.id, check)).collect();
-        for delivery in fetcher.fetch(needs, &view.listing, &checks) {
-            self.tasks.spawn(async { Arrival::Facts(delivery.await) });
-        }
-    }
-
-    /// Drops every fact but those about present checks and those that `is_needed` names.
-    fn forget(&mut self, is_needed: impl Fn(&Need) -> bool) {
-        let own = self.listing.iter().flat_map(|listing| &listing.checks);
-        let checks: HashSet<CheckId> = own
-            .chain(self.facts.base_checks.values().flat_map(|checks| checks.iter()))
-            .map(|check| check.id.clone())
-            .collect();
-        let is_wanted = |need: &Need| is_needed(need) || need.check().is_some_and(|check| checks.contains(check));
-        self.facts.retain(|need| is_wanted(&need));
-        self.ledger.retain(is_wanted);
-    }
-
-    /// Stores what the judgement rests on, for the next look.
-    fn wrap_up(&mut self) {
-        let Some(view) = self.view.clone() else { return };
-        let needs: HashSet<&Need> = view.triage.needs.iter().collect();
-        self.forget(|need| needs.contains(need));
-        self.workspace.store(&self.target, &view.listing, &self.facts, self.depth);
     }
 }

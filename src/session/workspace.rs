@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use tokio::sync::OwnedMutexGuard;
+use url::Url;
 
 use super::{Depth, Freshness, demo, last_look};
 use crate::forge::{self, Abilities, Error, Forge, Host};
@@ -168,9 +169,8 @@ impl Workspace {
     }
 
     /// `None` in the demo, whose marks are not kept.
-    pub(super) fn mark_file(&self, listing: &Listing) -> Option<MarkFile> {
-        (!matches!(self.0.connection, Connection::Demo))
-            .then(|| MarkFile::new(&self.0.state, &listing.site, &listing.target))
+    pub(super) fn mark_file(&self, site: &Url, target: &Target) -> Option<MarkFile> {
+        (!matches!(self.0.connection, Connection::Demo)).then(|| MarkFile::new(&self.0.state, site, target))
     }
 
     /// Waits until no other task of this process is working on the cache entry `key`.

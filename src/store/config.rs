@@ -8,11 +8,14 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use url::Url;
 
 use crate::facets::{ExtraWords, Rules};
-use crate::forge::{GiteaHost, REPO_CONFIG};
 use crate::model::{IssueRef, Link, TestList, Text, Trackers};
 use crate::scan::Patterns;
+
+/// The repository's own config, read from its default branch.
+pub const REPO_CONFIG: &str = ".checksift.toml";
 
 const LARGEST: usize = 1 << 20;
 const TOO_LARGE: &str = "it is larger than the limit of 1 MB";
@@ -46,6 +49,26 @@ struct LogPatterns {
     ignore: Vec<Spanned<String>>,
 }
 
+impl LogPatterns {
+    fn compile(&self, source: &Source) -> Result<Patterns, ConfigError> {
+        let LogPatterns { errors, ignore } = self;
+        let plain =
+            |patterns: &[Spanned<String>]| patterns.iter().map(|pattern| pattern.get_ref().clone()).collect::<Vec<_>>();
+        Patterns::new(&plain(errors), &plain(ignore)).map_err(|error| {
+            let culprit = errors.iter().chain(ignore).find(|pattern| *pattern.get_ref() == error.pattern);
+            source.error(culprit.map(Spanned::span), error)
+        })
+    }
+}
+
+/// A Gitea or Forgejo server.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct GiteaHost {
+    pub url: Url,
+    pub token_env: Option<String>,
+}
+
 /// What both files can set.
 #[derive(Clone)]
 pub struct Settings {
@@ -72,30 +95,33 @@ impl Default for Config {
 
 impl Config {
     pub fn load(folder: &Path) -> Result<Self, ConfigError> {
+        Self::read(folder, Self::parse)
+    }
+
+    /// The log patterns alone. Building the facet rules takes longer than scanning most logs.
+    pub fn load_patterns(folder: &Path) -> Result<Patterns, ConfigError> {
+        Self::read(folder, |source| source.contents(&[])?.logs.compile(source))
+    }
+
+    fn read<T: Default>(folder: &Path, parse: fn(&Source) -> Result<T, ConfigError>) -> Result<T, ConfigError> {
         let path = folder.join("config.toml");
         let name = path.display().to_string();
         let refuse = |problem: &str| Source::new(&name, "").error(None, problem);
         let mut bytes = Vec::new();
         match File::open(&path).and_then(|file| file.take(LARGEST as u64 + 1).read_to_end(&mut bytes)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
             Err(error) => Err(refuse(&error.to_string())),
             Ok(size) if size > LARGEST => Err(refuse(TOO_LARGE)),
             Ok(_) => {
                 let text = str::from_utf8(&bytes).map_err(|_| refuse("it is in another encoding; save it as UTF-8"))?;
-                Self::parse(&Source::new(&name, text))
+                parse(&Source::new(&name, text))
             }
         }
     }
 
     fn parse(source: &Source) -> Result<Self, ConfigError> {
         let contents = source.contents(&[])?;
-        let LogPatterns { errors, ignore } = &contents.logs;
-        let plain =
-            |patterns: &[Spanned<String>]| patterns.iter().map(|pattern| pattern.get_ref().clone()).collect::<Vec<_>>();
-        let patterns = Patterns::new(&plain(errors), &plain(ignore)).map_err(|error| {
-            let culprit = errors.iter().chain(ignore).find(|pattern| *pattern.get_ref() == error.pattern);
-            source.error(culprit.map(Spanned::span), error)
-        })?;
+        let patterns = contents.logs.compile(source)?;
         let settings = Self::default().settings.extended(source, &contents)?;
         if let Some(host) = contents.gitea.iter().find(|host| Link::parse(host.get_ref().url.as_str()).is_none()) {
             return Err(source.error(Some(host.span()), "a Gitea server's `url` must start with https:// or http://"));

@@ -56,6 +56,19 @@ impl MarkFile {
         Self { path: state.join("marks").join(folders::name_for(site)).join(owner).join(repo).join(name) }
     }
 
+    /// Takes over the marks made under the repository's former name, unless there are some under this one.
+    pub fn inherit(&self, former: &Self) -> Result<(), MarkError> {
+        if self.path == former.path || !former.path.exists() {
+            return Ok(());
+        }
+        let _held = self.lock()?;
+        if self.path.exists() {
+            Ok(())
+        } else {
+            fs::rename(&former.path, &self.path).map_err(|cause| self.io_error(cause))
+        }
+    }
+
     pub fn read(&self) -> Result<Vec<Mark>, MarkError> {
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
@@ -71,13 +84,11 @@ impl MarkFile {
 
     /// Applies `edit` to what is stored now, so that no other process's marks are lost. Returns the edit that undoes it.
     pub fn change(&self, edit: MarkEdit) -> Result<MarkEdit, MarkError> {
-        let folder = self.path.parent().unwrap_or(&self.path);
-        let lock = folders::create_private(folder).and_then(|()| File::create(folder.join(".lock")));
-        let _held = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|cause| self.io_error(cause))?;
+        let _held = self.lock()?;
         let mut marks = self.read()?;
         let undo = edit.apply(&mut marks);
         let write = || -> io::Result<()> {
-            let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+            let mut staged = tempfile::NamedTempFile::new_in(self.folder())?;
             staged.write_all(&serde_json::to_vec_pretty(&Contents { version: VERSION, marks })?)?;
             staged.as_file().sync_all()?;
             staged.persist(&self.path)?;
@@ -85,6 +96,15 @@ impl MarkFile {
         };
         write().map_err(|cause| self.io_error(cause))?;
         Ok(undo)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    fn lock(&self) -> Result<File, MarkError> {
+        let lock = folders::create_private(self.folder()).and_then(|()| File::create(self.folder().join(".lock")));
+        lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|cause| self.io_error(cause))
     }
 
     fn io_error(&self, cause: io::Error) -> MarkError {

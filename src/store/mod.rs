@@ -6,6 +6,6 @@ mod folders;
 mod marks;
 
 pub use cache::Cache;
-pub use config::{Config, ConfigError, Settings};
+pub use config::{Config, ConfigError, GiteaHost, REPO_CONFIG, Settings};
 pub use folders::Folders;
 pub use marks::{MarkError, MarkFile};

@@ -157,3 +157,15 @@ fn writers_at_the_same_moment_lose_no_mark() {
     let answer = note(&user);
     assert_eq!(tests.map(|test| &*answer.finding(test).cause), ["marked"; 8]);
 }
+
+#[test]
+fn marks_follow_a_renamed_repository() {
+    let github = GitHub::start(one_red);
+    let user = User::of(&github);
+    mark(&user, RED_TEST, &["flaky"]).exits(0);
+    let owner = user.home().join("state/checksift/marks/github.com/acme");
+    fs::rename(owner.join("widgets"), owner.join("gadgets")).unwrap();
+    github.change(|pull| pull.former_name = Some("acme/gadgets".into()));
+    user.run(&["note", "acme/gadgets#7", "--exit-status"]).exits(0);
+    assert_eq!(note(&user).finding(RED_TEST).cause, "marked");
+}
