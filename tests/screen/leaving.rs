@@ -33,9 +33,9 @@ fn ctrl_c_quits_from_a_prompt_and_from_a_stalled_fetch() {
 #[test]
 fn ctrl_z_gives_the_shell_its_terminal_until_fg() {
     let (_github, user) = user();
-    let job = format!("set -m; '{PROGRAM}' --demo; echo stopped; read -r line; fg");
+    let job = format!("set -m; '{PROGRAM}' --demo; echo in the shell; read -r line; fg");
     let mut screen = Pty::of("sh", &user, &["-c", &job]);
-    screen.shows("158 checks").press("\x1a").shows("stopped").is_restored();
+    screen.shows("158 checks").press("\x1a").shows("in the shell").is_restored();
     screen.press("\r").shows("158 checks").press("f").shows("23 of 158").press("q").exits(0);
 }
 
