@@ -60,7 +60,10 @@ impl App {
     pub fn update(&mut self, message: Message) -> Vec<Effect> {
         match message {
             Message::Input(event) => self.take_input(&event),
-            Message::Opening(target) => self.start_over(target),
+            Message::Opening(target, stored) => {
+                self.start_over(target);
+                stored.into_iter().for_each(|view| self.show(view, Selection::Top));
+            }
             Message::NamedJob(job) => self.named_job = Some(job),
             Message::LeaveMouse => self.capture_mouse(false),
             Message::Pulls(repo, pulls) => self.pick_pull(repo, pulls),

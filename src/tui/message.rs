@@ -13,8 +13,8 @@ use crate::triage::{MarkEdit, RerunPlan};
 
 pub enum Message {
     Input(Event),
-    /// Whatever was shown before is about something else.
-    Opening(Option<Target>),
+    /// Whatever was shown before is about something else. The view is the last look at this, if there was one.
+    Opening(Option<Target>, Option<Arc<View>>),
     /// The command line named this job.
     NamedJob(u64),
     /// The config turns the mouse off.

@@ -41,7 +41,7 @@ pub async fn run(open: impl FnOnce() -> Result<Opened> + Send + 'static, options
     let mut app = App::new(options.query, options.mouse, TimeZone::system());
     let mut arrived = Vec::new();
     let first_view = async {
-        while !matches!(arrived.last(), Some(Message::View(_))) {
+        while !matches!(arrived.last(), Some(Message::Opening(..))) {
             arrived.extend(inbox.recv().await);
         }
     };

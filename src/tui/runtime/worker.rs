@@ -83,19 +83,14 @@ impl Worker {
         self.session.as_ref()?.1.view().cloned()
     }
 
-    fn publish(&self) {
-        self.view().into_iter().for_each(|view| self.send(Message::View(view)));
-    }
-
     fn show_stored(&mut self, target: Target) {
         if self.session.as_ref().is_some_and(|(shown, _)| *shown == target) {
             return;
         }
-        self.send(Message::Opening(Some(target.clone())));
         let mut session = Session::new(self.workspace.clone(), target.clone(), Depth::Findings);
         session.show_stored();
+        self.send(Message::Opening(Some(target.clone()), session.view().cloned()));
         (self.session, self.next_refresh) = (Some((target, session)), None);
-        self.publish();
     }
 
     fn start(&mut self, target: Target) -> Result<()> {
@@ -135,7 +130,7 @@ impl Worker {
                 Located::Target(target) => self.start(target)?,
                 Located::OneOf(pulls) => {
                     self.session = None;
-                    self.send(Message::Opening(None));
+                    self.send(Message::Opening(None, None));
                     self.send(Message::Pulls(self.repo.clone(), pulls));
                 }
             },
@@ -153,7 +148,7 @@ impl Worker {
         let Some((_, session)) = &self.session else { return Ok(()) };
         // Once there is a view, it reports the trouble itself, and the next refresh may do better.
         let Some(view) = session.view() else { return Ok(outcome?) };
-        self.publish();
+        self.send(Message::View(view.clone()));
         if session.is_settled() && self.next_refresh.is_none() {
             let is_running = view.listing.checks.is_empty() || view.listing.counts().of(State::Pending) > 0;
             self.next_refresh = Some(Instant::now() + self.pace.pause(session.usage(), is_running, Timestamp::now()));
