@@ -1,4 +1,4 @@
-//! One line of a comment as plain text, with its references, names and addresses marked.
+//! One line of a comment as plain text, with its references, names and addresses set apart.
 
 use std::ops::Range;
 
@@ -18,8 +18,9 @@ pub enum Role {
     Code,
 }
 
+/// A stretch of a line that is read as one thing, not as words.
 #[derive(Debug)]
-pub enum Mark {
+pub enum Token {
     Reference(Reference),
     /// A reference that is struck out.
     Withdrawn(Reference),
@@ -31,7 +32,7 @@ pub enum Mark {
 pub struct Line {
     pub text: String,
     /// In order, and never overlapping.
-    pub marks: Vec<(Range<usize>, Mark)>,
+    pub tokens: Vec<(Range<usize>, Token)>,
     pub role: Role,
     /// The earlier line that introduces this one: a list's lead-in, a table's header, a heading.
     pub lead: Option<usize>,
@@ -49,7 +50,7 @@ pub struct Setting<'a> {
 
 impl Line {
     pub fn has_reference(&self) -> bool {
-        self.marks.iter().any(|(_, mark)| matches!(mark, Mark::Reference(_) | Mark::Withdrawn(_)))
+        self.tokens.iter().any(|(_, token)| matches!(token, Token::Reference(_) | Token::Withdrawn(_)))
     }
 
     pub fn push_text(&mut self, text: &str, setting: Setting, context: &Context) {
@@ -59,7 +60,7 @@ impl Line {
             done = range.end;
             match found {
                 Found::Address if setting.struck => {}
-                Found::Address => self.push_marked(&text[range], Mark::Address),
+                Found::Address => self.push_token(&text[range], Token::Address),
                 Found::Reference(Reference { form: Form::Number, .. })
                     if setting.literal || self.counts(&text[range.start..], setting.column) =>
                 {
@@ -73,16 +74,16 @@ impl Line {
 
     pub fn push_reference(&mut self, reference: Reference, setting: Setting, context: &Context) {
         if setting.struck {
-            self.push_marked("", Mark::Withdrawn(reference));
+            self.push_token("", Token::Withdrawn(reference));
         } else {
-            self.push_marked(&reference.issue.relative_to(context.repo), Mark::Reference(reference));
+            self.push_token(&reference.issue.relative_to(context.repo), Token::Reference(reference));
         }
     }
 
-    pub fn push_marked(&mut self, text: &str, mark: Mark) {
+    pub fn push_token(&mut self, text: &str, token: Token) {
         let start = self.text.len();
         self.text.push_str(text);
-        self.marks.push((start..self.text.len(), mark));
+        self.tokens.push((start..self.text.len(), token));
     }
 
     fn push_words(&mut self, text: &str, setting: Setting) {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::line::{Line, Mark, Role, first_bytes, last_bytes};
+use super::line::{Line, Role, Token, first_bytes, last_bytes};
 use super::reference::Reference;
 use super::words::{self, Topic};
 
@@ -44,14 +44,14 @@ impl<'a> Sentence<'a> {
         last_bytes(&self.words, REACH)
     }
 
-    fn new(line: &'a Line, range: Range<usize>, marks: &'a [(Range<usize>, Mark)]) -> Self {
+    fn new(line: &'a Line, range: Range<usize>, tokens: &'a [(Range<usize>, Token)]) -> Self {
         let mut words = String::from(" ");
         let (mut runs, mut withdrawn) = (Vec::<Run>::new(), Vec::new());
         let mut done = range.start;
-        for (place, mark) in marks {
+        for (place, token) in tokens {
             let between = &line.text[done..place.start];
             let inside = place.start - range.start..place.end - range.start;
-            if let (Mark::Reference(reference), Some(run)) = (mark, runs.last_mut())
+            if let (Token::Reference(reference), Some(run)) = (token, runs.last_mut())
                 && run.text.end + range.start == done
                 && only_joins(between)
             {
@@ -61,14 +61,14 @@ impl<'a> Sentence<'a> {
                 continue;
             }
             words::push_text(&mut words, between);
-            match mark {
-                Mark::Reference(reference) => {
+            match token {
+                Token::Reference(reference) => {
                     runs.push(Run { references: vec![reference], text: inside, word: words.len() });
                     words::push(&mut words, words::REFERENCE);
                 }
-                Mark::Withdrawn(reference) => withdrawn.push(reference),
-                Mark::Code => words::push_name(&mut words, &line.text[place.clone()]),
-                Mark::Address => words::push_address(&mut words, &line.text[place.clone()]),
+                Token::Withdrawn(reference) => withdrawn.push(reference),
+                Token::Code => words::push_name(&mut words, &line.text[place.clone()]),
+                Token::Address => words::push_address(&mut words, &line.text[place.clone()]),
             }
             done = place.end;
         }
@@ -87,18 +87,18 @@ pub fn sentences(lines: &[Line]) -> Vec<Sentence<'_>> {
     let mut last_of_line = Vec::with_capacity(lines.len());
     for (index, line) in lines.iter().enumerate() {
         let lead = line.lead.and_then(|lead| last_of_line.get(lead).copied());
-        let (mut start, mut marks) = (0, line.marks.as_slice());
+        let (mut start, mut tokens) = (0, line.tokens.as_slice());
         for end in ends(line) {
-            let (own, rest) = marks.split_at(marks.partition_point(|(place, _)| place.end <= end));
+            let (own, rest) = tokens.split_at(tokens.partition_point(|(place, _)| place.end <= end));
             sentences.push(Sentence { line: index, lead, ..Sentence::new(line, start..end, own) });
-            (start, marks) = (end, rest);
+            (start, tokens) = (end, rest);
         }
         last_of_line.push(sentences.len() - 1);
     }
     sentences
 }
 
-/// Where each sentence of a line ends. No mark holds a space, so none is cut.
+/// Where each sentence of a line ends. No token holds a space, so none is cut.
 fn ends(line: &Line) -> impl Iterator<Item = usize> {
     let text = line.text.trim_end();
     let is_whole = matches!(line.role, Role::Row | Role::Code);

@@ -7,7 +7,7 @@ use std::mem;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 
 use super::Context;
-use super::line::{Line, Mark, Role, Setting};
+use super::line::{Line, Role, Setting, Token};
 use super::reference::{Reference, references};
 
 /// The events of `markdown`, with its HTML turned into the events that it stands for.
@@ -147,7 +147,7 @@ impl Reader {
         self.unwrap_or_break("");
         match references(code, context).next() {
             Some(_) => self.push(code, true, context),
-            None => self.line.push_marked(code, Mark::Code),
+            None => self.line.push_token(code, Token::Code),
         }
     }
 
@@ -192,7 +192,7 @@ impl Reader {
         }
         let unfinished =
             self.line.text.len() > 50 && self.line.text.ends_with(|last: char| last.is_lowercase() || last == ',');
-        let has_reference = matches!(self.line.marks.last(), Some((_, Mark::Reference(_))));
+        let has_reference = matches!(self.line.tokens.last(), Some((_, Token::Reference(_))));
         if unfinished && !has_reference && next.starts_with(|first: char| first.is_lowercase() || first == '#') {
             return self.line.text.push(' ');
         }
@@ -216,7 +216,7 @@ impl Reader {
     fn end_line(&mut self) {
         self.wrapped = false;
         let mut line = mem::take(&mut self.line);
-        if line.text.trim().is_empty() && line.marks.is_empty() {
+        if line.text.trim().is_empty() && line.tokens.is_empty() {
             return;
         }
         if self.quotes > 0 {

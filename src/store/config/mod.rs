@@ -1,41 +1,31 @@
 //! The user's `config.toml` and a repository's `.checksift.toml`, and the settings that they add up to.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::ops::Range;
+mod source;
+
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 use url::Url;
 
+pub use self::source::ConfigError;
+use self::source::Source;
 use crate::facets::{ExtraWords, Rules};
-use crate::model::{IssueRef, Link, TestList, Text, Trackers};
+use crate::model::{IssueRef, Link, TestList, Trackers};
 use crate::scan::Patterns;
 
 /// The repository's own config, read from its default branch.
 pub const REPO_CONFIG: &str = ".checksift.toml";
 
-const LARGEST: usize = 1 << 20;
-const TOO_LARGE: &str = "it is larger than the limit of 1 MB";
-
 /// Anyone who can merge to a repository could otherwise redirect a reviewer's token, or hide errors from them.
 const USER_ONLY: [&str; 3] = ["gitea", "logs", "mouse"];
-
-#[derive(Debug, thiserror::Error)]
-#[error("{file}{}: {problem}", .line.map(|line| format!(", line {line}")).unwrap_or_default())]
-pub struct ConfigError {
-    file: Text,
-    line: Option<usize>,
-    problem: Text,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Contents {
     facets: ExtraWords,
-    trackers: std::collections::BTreeMap<String, Spanned<String>>,
+    trackers: BTreeMap<String, Spanned<String>>,
     test_lists: Vec<Spanned<TestList>>,
     gitea: Vec<Spanned<GiteaHost>>,
     logs: LogPatterns,
@@ -100,27 +90,17 @@ impl Config {
 
     /// The log patterns alone. Building the facet rules takes longer than scanning most logs.
     pub fn load_patterns(folder: &Path) -> Result<Patterns, ConfigError> {
-        Self::read(folder, |source| source.contents(&[])?.logs.compile(source))
+        Self::read(folder, |source| source.contents::<Contents>(&[])?.logs.compile(source))
     }
 
     fn read<T: Default>(folder: &Path, parse: fn(&Source) -> Result<T, ConfigError>) -> Result<T, ConfigError> {
         let path = folder.join("config.toml");
         let name = path.display().to_string();
-        let refuse = |problem: &str| Source::new(&name, "").error(None, problem);
-        let mut bytes = Vec::new();
-        match File::open(&path).and_then(|file| file.take(LARGEST as u64 + 1).read_to_end(&mut bytes)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
-            Err(error) => Err(refuse(&error.to_string())),
-            Ok(size) if size > LARGEST => Err(refuse(TOO_LARGE)),
-            Ok(_) => {
-                let text = str::from_utf8(&bytes).map_err(|_| refuse("it is in another encoding; save it as UTF-8"))?;
-                parse(&Source::new(&name, text))
-            }
-        }
+        source::read(&path)?.map_or_else(|| Ok(T::default()), |text| parse(&Source::new(&name, &text)))
     }
 
     fn parse(source: &Source) -> Result<Self, ConfigError> {
-        let contents = source.contents(&[])?;
+        let contents: Contents = source.contents(&[])?;
         let patterns = contents.logs.compile(source)?;
         let settings = Self::default().settings.extended(source, &contents)?;
         if let Some(host) = contents.gitea.iter().find(|host| Link::parse(host.get_ref().url.as_str()).is_none()) {
@@ -139,10 +119,8 @@ impl Settings {
     }
 
     fn extended(&self, source: &Source, contents: &Contents) -> Result<Self, ConfigError> {
-        let rules = self.rules.extended(&contents.facets).map_err(|error| {
-            let at = source.text.to_ascii_lowercase().find(&format!("facets.{}", error.facet));
-            source.error(at.map(|at| at..at), error)
-        })?;
+        let rules = self.rules.extended(&contents.facets);
+        let rules = rules.map_err(|error| source.error(source.find(&format!("facets.{}", error.facet)), error))?;
         let mut settings = Self { rules, ..self.clone() };
         for (project, address) in &contents.trackers {
             let project = project.to_uppercase();
@@ -161,73 +139,6 @@ impl Settings {
             settings.test_lists.push(list.get_ref().clone());
         }
         Ok(settings)
-    }
-}
-
-struct Source<'a> {
-    name: &'a str,
-    text: &'a str,
-}
-
-impl<'a> Source<'a> {
-    fn new(name: &'a str, text: &'a str) -> Self {
-        Self { name, text: text.trim_start_matches('\u{feff}') }
-    }
-
-    fn error(&self, at: Option<Range<usize>>, problem: impl ToString) -> ConfigError {
-        let line = at.map(|at| self.text.bytes().take(at.start).filter(|byte| *byte == b'\n').count() + 1);
-        ConfigError { file: self.name.into(), line, problem: problem.to_string().into() }
-    }
-
-    /// Text pasted from a web page holds characters that only look like TOML's own.
-    fn syntax_error(&self, error: &toml::de::Error) -> ConfigError {
-        let mut refusal = self.error(error.span(), error.message());
-        let line = refusal.line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
-        if line.contains(['\u{a0}', '“', '”', '‘', '’']) {
-            let hint = "the line has a no-break space or a curly quote, so type it again";
-            refusal.problem = format!("{}; {hint}", refusal.problem).into();
-        }
-        refusal
-    }
-
-    fn contents(&self, forbidden: &[&str]) -> Result<Contents, ConfigError> {
-        if self.text.len() > LARGEST {
-            return Err(self.error(None, TOO_LARGE));
-        }
-        let invalid = |error: toml::de::Error| self.error(error.span(), error.message());
-        let mut table = DeTable::parse(self.text).map_err(|error| self.syntax_error(&error))?;
-        self.fold_keys(table.get_mut())?;
-        if let Some(key) = table.get_ref().keys().find(|key| forbidden.contains(&key.get_ref().as_ref())) {
-            return Err(self.error(
-                Some(key.span()),
-                format!("`{}` can be set only in a user's own config.toml; remove it here", key.get_ref()),
-            ));
-        }
-        Contents::deserialize(toml::de::Deserializer::from(table)).map_err(invalid)
-    }
-
-    /// Keys are read without regard to case.
-    fn fold_keys(&self, table: &mut DeTable) -> Result<(), ConfigError> {
-        for (key, mut value) in std::mem::take(table) {
-            match value.get_mut() {
-                DeValue::Table(inner) => self.fold_keys(inner)?,
-                DeValue::Array(items) => {
-                    for item in items.iter_mut() {
-                        if let DeValue::Table(inner) = item.get_mut() {
-                            self.fold_keys(inner)?;
-                        }
-                    }
-                }
-                _ => {}
-            }
-            if table.insert(Spanned::new(key.span(), key.get_ref().to_lowercase().into()), value).is_some() {
-                return Err(self.error(
-                    Some(key.span()),
-                    format!("`{}` is set twice, in different letter case; keep one", key.get_ref()),
-                ));
-            }
-        }
-        Ok(())
     }
 }
 
@@ -277,7 +188,7 @@ mod tests {
     #[test]
     fn a_file_is_read_whole_or_refused() {
         let folder = tempfile::tempdir().unwrap();
-        let padded = format!("\u{feff}#{}\nmouse = false", " ".repeat(LARGEST));
+        let padded = format!("\u{feff}#{}\nmouse = false", " ".repeat(source::LARGEST));
         for (bytes, cause) in [(padded.as_bytes(), "limit of 1 MB"), (b"\xff\xfe#\0", "save it as UTF-8")] {
             std::fs::write(folder.path().join("config.toml"), bytes).unwrap();
             assert!(Config::load(folder.path()).err().unwrap().to_string().ends_with(cause));
