@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
@@ -36,6 +36,10 @@ impl Cache {
         let folder = root.join(folders::name_for(api)).join(account);
         let created = folders::create_private(&folder).inspect_err(|error| tracing::warn!("no cache: {error}"));
         Self { folders: created.ok().map(|()| (root.to_owned(), folder)), ..Self::default() }
+    }
+
+    fn sound(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
+        self.sound.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Each release has its own entries, since their shapes are free to change.
@@ -85,16 +89,18 @@ impl Cache {
         let (length, checksum): (u64, String) = self.read(key)?;
         let path = self.path(key)?.with_extension("blob");
         let mut file = File::open(&path).ok().filter(|file| file.metadata().is_ok_and(|file| file.len() == length))?;
-        let is_known = self.sound.lock().unwrap_or_else(PoisonError::into_inner).contains(&path);
+        let is_known = self.sound().contains(&path);
         (is_known || checksum_of(&mut file).ok()? == checksum).then(|| {
-            self.sound.lock().unwrap_or_else(PoisonError::into_inner).insert(path);
+            self.sound().insert(path);
             file
         })
     }
 
     /// Returns the file opened at its start, whether or not it could be kept.
     pub fn keep_blob(&self, key: &str, staged: NamedTempFile) -> io::Result<File> {
-        let mut file = staged.reopen()?;
+        // By its handle: a prune or another process's `cache clear` may have removed its name while it was filled.
+        let mut file = staged.as_file().try_clone()?;
+        file.rewind()?;
         let length = file.metadata()?.len();
         let Some(path) = self.path(key).map(|path| path.with_extension("blob")).filter(|_| length <= MOST_BYTES) else {
             return Ok(file);
@@ -102,7 +108,7 @@ impl Cache {
         let checksum = checksum_of(&mut file)?;
         if staged.persist(&path).is_ok() {
             self.write(key, &(length, checksum));
-            self.sound.lock().unwrap_or_else(PoisonError::into_inner).insert(path);
+            self.sound().insert(path);
         }
         if length >= LARGE_BLOB {
             self.prune();
@@ -198,6 +204,17 @@ mod tests {
         }
         let cache = open(root.path(), "one");
         assert!(cache.blob("log").is_none() && cache.read::<i32>("page").is_none());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_blob_can_be_read_though_the_cache_was_cleared_while_it_came() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = open(root.path(), "one");
+        let mut staged = cache.stage().unwrap();
+        staged.write_all(b"1 failed").unwrap();
+        Cache::clear(root.path()).unwrap();
+        assert_eq!(io::read_to_string(cache.keep_blob("log", staged).unwrap()).unwrap(), "1 failed");
     }
 
     #[test]

@@ -21,7 +21,8 @@ impl Folders {
         let base = etcetera::choose_base_strategy().map_err(|_| io::Error::other("found no home folder; set HOME"))?;
         Ok(Self {
             config: base.config_dir().join(NAME),
-            cache: base.cache_dir().join(NAME),
+            // Pruning deletes all that is old in here, and the XDG variables may all name one folder.
+            cache: base.cache_dir().join(NAME).join("fetched"),
             state: base.state_dir().unwrap_or_else(|| base.data_dir()).join(NAME),
         })
     }

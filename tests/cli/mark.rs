@@ -27,6 +27,17 @@ fn push(github: &GitHub, jobs: impl IntoIterator<Item = Job>) {
 }
 
 #[test]
+fn marks_outlive_a_cleared_cache_that_shares_their_folder() {
+    let github = GitHub::start(one_red);
+    let user = User::of(&github);
+    let state = user.home().join("state");
+    let user = user.with("XDG_CACHE_HOME", state);
+    mark(&user, RED_TEST, &["flaky"]).exits(0);
+    user.run(&["cache", "clear"]).exits(0);
+    assert_eq!(note(&user).finding(RED_TEST).cause, "marked");
+}
+
+#[test]
 fn a_mark_survives_a_push_and_a_cleared_cache_until_it_is_removed() {
     let github = GitHub::start(one_red);
     let user = User::of(&github);
