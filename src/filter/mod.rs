@@ -64,7 +64,12 @@ impl Filter {
     }
 
     pub fn matches(&self, check: &Check) -> bool {
-        self.terms.iter().all(|term| term.test.matches(check) != term.negated)
+        self.matches_named(check, &check.name)
+    }
+
+    /// As `matches`, if the check had this name.
+    pub fn matches_named(&self, check: &Check, name: &str) -> bool {
+        self.terms.iter().all(|term| term.test.matches(check, name) != term.negated)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -82,14 +87,14 @@ impl Filter {
 }
 
 impl Test {
-    fn matches(&self, check: &Check) -> bool {
+    fn matches(&self, check: &Check, name: &str) -> bool {
         match self {
             Self::State(states) => states.contains(&check.state),
             Self::Is(properties) => properties.iter().any(|property| property.holds_for(check)),
             Self::Facet { facet, values, or_none } => {
                 *or_none && check.facets.lacks(facet) || values.iter().any(|value| has(check, facet, value))
             }
-            Self::Name { pattern, .. } => pattern.is_match(&check.name),
+            Self::Name { pattern, .. } => pattern.is_match(name),
         }
     }
 }

@@ -188,6 +188,9 @@ impl Workspace {
 
 pub(super) fn never_fetched(what: &impl std::fmt::Display) -> Error {
     Error::NoSuch(
-        format!("the cache has nothing for that in {what}; run once without --offline, with the same token").into(),
+        format!(
+            "that was never fetched from {what}, or has left the cache; run once without --offline, with the same token"
+        )
+        .into(),
     )
 }

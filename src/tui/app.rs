@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::board::{Board, Selection};
 use super::flows::{Draft, Writes};
 use super::log::LogView;
-use super::message::{Effect, Message, Notice, Request};
+use super::message::{Effect, Message, NoteFile, Notice, Request};
 use super::overlay::Overlay;
 use crate::filter::Filter;
 use crate::model::{CheckId, State, Target, Text};
@@ -23,9 +23,11 @@ pub struct App {
     pub(super) overlays: Vec<Overlay>,
     pub(super) notice: Option<Notice>,
     pub(super) draft: Option<Draft>,
+    pub(super) unfinished_file: Option<NoteFile>,
     pub(super) undo: Vec<MarkEdit>,
     pub(super) writes: Writes,
     pub(super) is_refreshing: bool,
+    pub(super) is_slow: bool,
     pub(super) has_mouse: bool,
     pub(super) zone: TimeZone,
     /// The command line's filter, until a complete listing has shown that it is valid.
@@ -45,9 +47,11 @@ impl App {
             overlays: Vec::new(),
             notice: None,
             draft: None,
+            unfinished_file: None,
             undo: Vec::new(),
             writes: Writes::default(),
             is_refreshing: false,
+            is_slow: false,
             has_mouse,
             zone,
             given_query: Some(query),
@@ -68,6 +72,7 @@ impl App {
             Message::LeaveMouse => self.capture_mouse(false),
             Message::Pulls(repo, pulls) => self.pick_pull(repo, pulls),
             Message::View(view) => self.show(view, Selection::Follows),
+            Message::Slow => self.is_slow = true,
             Message::Refreshing(is_refreshing) => self.is_refreshing = is_refreshing,
             Message::Marked { view, undo, words } => {
                 self.undo.push(undo);
@@ -90,9 +95,9 @@ impl App {
                 }
             }
             Message::NoteEdited(note) => self.take_edited_note(note),
-            Message::NoteWritten(path) => self.note_was_kept(format!("Wrote {}", path.display()).into()),
+            Message::NoteWritten(file) => self.take_note_file(file),
             Message::Written(write, outcome) => self.take_written(write, outcome),
-            Message::FileExists(path, note) => self.confirm_replacing(path, note),
+            Message::FileExists(file) => self.confirm_replacing(file),
             Message::Notice(notice) => self.notice = Some(notice),
         }
         self.prefer_selected_log();
@@ -135,6 +140,7 @@ impl App {
             self.effect(Effect::Fail(error.to_string().into()));
         }
         self.renew_note();
+        self.finish_note_file();
     }
 
     fn prefer_selected_log(&mut self) {

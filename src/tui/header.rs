@@ -12,6 +12,7 @@ use crate::triage::Standing;
 
 const SHORTEST_BAR: usize = 8;
 const LONGEST_BAR: usize = 40;
+const BANNER_ROWS: usize = 2;
 
 pub fn opening(target: Option<&Target>) -> Line<'static> {
     format!(" {}", target.map_or("checksift".into(), ToString::to_string)).bold().into()
@@ -23,7 +24,7 @@ pub fn lines(sifted: &Sifted, is_refreshing: bool, zone: &TimeZone, width: usize
     title.extend(view.listing.pull.iter().map(|pull| Span::raw(format!("  {}", pull.title))));
     let commit = Span::styled(format!("{} · ", view.listing.commit.short()), theme::FAINT);
     let age = vec![commit, freshness(view, is_refreshing, zone), " ".into()];
-    let banners = banners(view).map(|banner| fit::clip_line(banner, width));
+    let banners = banners(view).flat_map(|banner| fit::wrap(" ".into(), &banner, width).into_iter().take(BANNER_ROWS));
     [fit::spread(title, age.into(), width), summary(sifted, width)].into_iter().chain(banners).collect()
 }
 
@@ -89,11 +90,11 @@ fn bar(counts: Counts, width: usize) -> impl Iterator<Item = Span<'static>> {
 fn banners(view: &View) -> impl Iterator<Item = Line<'static>> {
     let problems = &view.triage.problems;
     let problem = problems.first().map(|first| match problems.len() {
-        1 => format!(" ! {first}"),
-        all => format!(" ! {all} problems; ! lists them. {first}"),
+        1 => format!("! {first}"),
+        all => format!("! {all} problems; ! lists them. {first}"),
     });
-    let moved_on = words::moved_on(&view.listing).map(|words| format!(" {words}"));
-    let advice = view.abilities.advice.filter(|_| problems.is_empty()).map(|advice| format!(" {advice}"));
+    let moved_on = words::moved_on(&view.listing);
+    let advice = view.abilities.advice.filter(|_| problems.is_empty()).map(String::from);
     let warnings = [problem, moved_on, advice].into_iter().flatten().map(|words| Span::styled(words, theme::DOUBT));
     let news = view.news().map(|since| {
         let is_push = since.listing.commit != view.listing.commit;
@@ -102,7 +103,7 @@ fn banners(view: &View) -> impl Iterator<Item = Line<'static>> {
         } else {
             "Since the last look".into()
         };
-        Span::styled(format!(" {when}: {}", since.changes), theme::ACCENT)
+        Span::styled(format!("{when}: {}", since.changes), theme::ACCENT)
     });
     warnings.chain(news).map(Line::from)
 }

@@ -22,6 +22,8 @@ pub enum Message {
     Pulls(Repo, Vec<OpenPull>),
     View(Arc<View>),
     Refreshing(bool),
+    /// The server has yet to answer the first request.
+    Slow,
     Marked {
         view: Arc<View>,
         undo: MarkEdit,
@@ -30,11 +32,11 @@ pub enum Message {
     LogOpened(CheckId, Result<Arc<LogFile>, Text>),
     LogSearched(Found),
     NoteEdited(String),
-    NoteWritten(PathBuf),
+    NoteWritten(NoteFile),
     /// How a write to the forge ended, in words.
     Written(Write, Result<Text, Text>),
     /// The note was not written, because that would replace this file.
-    FileExists(PathBuf, String),
+    FileExists(NoteFile),
     Notice(Notice),
 }
 
@@ -60,6 +62,20 @@ pub enum Notice {
     Trouble(Text),
 }
 
+pub struct NoteFile {
+    pub path: PathBuf,
+    pub note: String,
+    /// No evidence was still on its way.
+    pub is_final: bool,
+}
+
+/// What a file may hold for the note to be written over it.
+pub enum Replacing {
+    Nothing,
+    Only(String),
+    Anything,
+}
+
 pub enum Effect {
     Quit,
     /// End with this error.
@@ -71,11 +87,7 @@ pub enum Effect {
     Browse(Link),
     Copy(String),
     EditNote(String),
-    WriteNote {
-        path: PathBuf,
-        note: String,
-        may_replace: bool,
-    },
+    WriteNote(NoteFile, Replacing),
     SearchLog(Seek),
     Ask(Request),
 }

@@ -28,7 +28,12 @@ impl App {
             (None, Some(board)) => board.draw(buffer, body),
             (None, None) if self.overlays.is_empty() => {
                 let middle = body.centered_vertically(Constraint::Length(1));
-                Line::styled("Fetching the checks…", theme::FAINT).centered().render(middle, buffer);
+                let words = if self.is_slow {
+                    "No answer from the server yet. Still trying…"
+                } else {
+                    "Fetching the checks…"
+                };
+                Line::styled(words, theme::FAINT).centered().render(middle, buffer);
             }
             (None, None) => {}
         }

@@ -53,6 +53,18 @@ fn the_filter_applies_as_it_is_typed_and_esc_takes_it_back() {
 }
 
 #[test]
+fn a_word_in_no_name_finds_a_failure() {
+    Driver::of(&three_platforms(), 80, 24).press("/grows").selects("Pool.Grows").hides("Queue.Flush").shows("1 of 4");
+}
+
+#[test]
+fn checks_of_one_name_are_told_apart() {
+    let github =
+        GitHub::start(|pull| _ = pull.run("Linux", [Job::passed("build")]).run("Windows", [Job::passed("build")]));
+    Driver::of(&github, 80, 24).press("2").shows("build · Linux").shows("build · Windows");
+}
+
+#[test]
 fn a_cell_of_the_matrix_filters_the_checks() {
     Driver::of(&three_platforms(), 80, 24)
         .press("3xos\njl\n")

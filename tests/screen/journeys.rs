@@ -49,6 +49,32 @@ fn an_edited_note_is_posted_after_a_yes_and_not_lost_by_accident() {
 }
 
 #[test]
+fn an_edited_note_that_the_triage_has_overtaken_needs_a_second_yes() {
+    let github = red_pull();
+    let user = script(User::of(&github), "EDITOR", "echo 'Words of my own' >> \"$1\"");
+    let mut screen = Pty::start(&user, &[PULL]);
+    screen.settled().press("ev").shows("as you edited it").press("\x1b").shows("1 Findings");
+    screen
+        .press("mr\r\r")
+        .shows("u undoes it")
+        .press("e")
+        .shows("OUT OF DATE")
+        .press("p")
+        .shows("Use the outdated note?");
+}
+
+#[test]
+fn a_note_written_too_early_is_finished_when_the_evidence_is_in() {
+    let github = red_pull();
+    let user = User::of(&github);
+    github.delay(std::time::Duration::from_millis(400));
+    let mut screen = Pty::start(&user, &[PULL]);
+    screen.shows("1 Findings").press("ew\r").settled().press("q").exits(0);
+    let note = fs::read_to_string(user.folder().join("triage-widgets-7.md")).unwrap();
+    assert!(note.contains("Known issue") && !note.contains("still arriving"), "{note}");
+}
+
+#[test]
 fn a_re_run_needs_a_yes() {
     let github = red_pull();
     let user = User::of(&github);

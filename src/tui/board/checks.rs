@@ -104,7 +104,7 @@ impl Sheet for Checks {
     }
 
     fn click(&mut self, position: Position, sifted: &Sifted) -> bool {
-        let was_selected = self.cursor.click(position, self.rows.len());
+        let was_selected = self.cursor.click(position, self.rows.len()) == Some(true);
         self.settle(sifted);
         was_selected
     }

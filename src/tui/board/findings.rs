@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use ratatui::prelude::*;
 
+use super::entry::{self, Entry};
 use super::sheet::{Chosen, Detail, Row, Selection, Sheet, tick};
 use super::{Sifted, evidence, labels};
 use crate::model::{Check, CheckId, State};
@@ -12,18 +13,8 @@ use crate::report::words;
 use crate::triage::{Failure, Finding, Identity, Standing};
 use crate::tui::widgets::{Cursor, Motion, Way, fit, theme};
 
-const WIDEST_LABEL: usize = 22;
 /// About what the symbol, the cause and the count take of a row.
 const ROW_BESIDES_TITLE: usize = 26;
-/// From this width on, a finding of one job names it.
-const NAMES_JOBS: usize = 130;
-
-enum Entry {
-    Heading(Standing),
-    Finding(usize),
-    /// Checks without a finding that the reader must still hear of, by their state.
-    Group(State, Vec<usize>),
-}
 
 /// Names a row across refreshes.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -44,25 +35,6 @@ pub struct Findings {
 
 fn anchor_of(failure: &Failure, sifted: &Sifted) -> Anchor {
     Anchor::Failure(sifted.checks()[failure.check].id.clone(), failure.identity.clone())
-}
-
-fn group_title(state: State) -> &'static str {
-    if state == State::Passed { "Passed on retry" } else { words::why_untested(state) }
-}
-
-impl Entry {
-    fn finding<'a>(&self, sifted: &'a Sifted) -> Option<&'a Finding> {
-        let Self::Finding(index) = self else { return None };
-        sifted.view.triage.findings.get(*index)
-    }
-
-    /// Those that the filter leaves.
-    fn jobs(&self, sifted: &Sifted) -> Vec<usize> {
-        match self {
-            Self::Group(_, positions) => positions.clone(),
-            _ => self.finding(sifted).into_iter().flat_map(Finding::checks).filter(|&at| sifted.shows(at)).collect(),
-        }
-    }
 }
 
 impl Findings {
@@ -112,57 +84,6 @@ impl Findings {
     fn listed<'a>(&self, sifted: &'a Sifted) -> impl Iterator<Item = &'a Finding> {
         self.entries.iter().filter_map(|entry| entry.finding(sifted))
     }
-
-    /// Where it fails, its cause, and how many jobs.
-    fn columns(entry: &Entry, sifted: &Sifted, width: usize) -> [Span<'static>; 3] {
-        let (jobs, finding) = (entry.jobs(sifted), entry.finding(sifted));
-        let place = match (finding.and_then(|finding| finding.pattern.as_ref()), &jobs[..]) {
-            (_, [only]) if width >= NAMES_JOBS => {
-                Span::styled(sifted.name(&sifted.checks()[*only], width / 3).to_string(), theme::FAINT)
-            }
-            (Some(pattern), _) => Span::styled(fit::clip(&pattern.label(), WIDEST_LABEL), theme::ACCENT),
-            _ => Span::default(),
-        };
-        let mut verdict = finding.map(|finding| labels::verdict(finding, &sifted.view.listing)).unwrap_or_default();
-        verdict.content = fit::clip(&verdict.content, WIDEST_LABEL).into();
-        let count = match finding.map_or(jobs.len(), |finding| finding.checks().count()) {
-            0 => String::new(),
-            all if all == jobs.len() => words::count(all, "job"),
-            all => format!("{}/{all} jobs", jobs.len()),
-        };
-        [place, verdict, Span::styled(count, theme::FAINT)]
-    }
-
-    fn line(
-        &self,
-        entry: &Entry,
-        place: Span<'static>,
-        mut columns: Line<'static>,
-        sifted: &Sifted,
-        width: usize,
-    ) -> Line<'static> {
-        let finding = entry.finding(sifted);
-        let mut line =
-            Line::from(tick(finding.is_some_and(|one| self.is_toggled(one, sifted)), !self.toggled.is_empty()));
-        match (entry, finding) {
-            (Entry::Heading(standing), _) => {
-                let heading = Span::styled(words::standing(*standing), labels::standing_style(*standing).bold());
-                return labels::rule(heading.into(), width);
-            }
-            (Entry::Group(state, _), _) => line.extend([theme::symbol(*state), group_title(*state).into()]),
-            (_, Some(finding)) => {
-                line.push_span(labels::standing_symbol(finding.standing()));
-                let room = width.saturating_sub(line.width() + columns.width() + 1);
-                line.extend(labels::finding_title(finding, sifted, room));
-            }
-            (Entry::Finding(_), None) => {}
-        }
-        // The title comes first: the detail pane says where it fails too.
-        if line.width() + place.width() + columns.width() < width {
-            columns.spans.insert(0, place);
-        }
-        fit::spread(line, columns, width)
-    }
 }
 
 impl Sheet for Findings {
@@ -173,10 +94,11 @@ impl Sheet for Findings {
         let groups = [(Standing::Open, vec![]), (Standing::Explained, vec![(State::Passed, retried)])];
         self.entries.clear();
         for (standing, groups) in groups.into_iter().chain([(Standing::Untested, Vec::from_iter(untested))]) {
-            let is_listed = |one: &Finding| one.standing() == standing && one.checks().any(|at| sifted.shows(at));
+            let is_listed =
+                |index: &usize| triage.findings[*index].standing() == standing && sifted.shows_finding(*index);
             let groups = groups.into_iter().update(|(_, positions)| positions.retain(|&at| sifted.shows(at)));
             let groups = groups.filter(|(_, jobs)| !jobs.is_empty()).map(|(state, jobs)| Entry::Group(state, jobs));
-            let mut section = triage.findings.iter().positions(is_listed).map(Entry::Finding).chain(groups).peekable();
+            let mut section = (0..triage.findings.len()).filter(is_listed).map(Entry::Finding).chain(groups).peekable();
             self.entries.extend(section.peek().map(|_| Entry::Heading(standing)));
             self.entries.extend(section);
         }
@@ -224,7 +146,7 @@ impl Sheet for Findings {
     }
 
     fn click(&mut self, position: Position, sifted: &Sifted) -> bool {
-        let was_selected = self.cursor.click(position, self.entries.len());
+        let was_selected = self.cursor.click(position, self.entries.len()) == Some(true);
         self.job *= usize::from(was_selected);
         self.settle(Way::Forward, sifted);
         was_selected
@@ -267,17 +189,19 @@ impl Sheet for Findings {
     }
 
     fn draw(&mut self, buffer: &mut Buffer, area: Rect, sifted: &Sifted) {
-        let width = usize::from(area.width);
         let window = self.cursor.window(area, self.entries.len());
-        let rows = self.entries[window].iter().map(|entry| (entry, Self::columns(entry, sifted, width))).collect_vec();
-        let widest = |column: usize| rows.iter().map(|(_, columns)| columns[column].width()).max().unwrap_or_default();
-        let (verdicts, counts) = (widest(1), widest(2));
-        let lines = rows.into_iter().map(|(entry, [place, verdict, count])| {
-            let count = Span::styled(format!(" {:>counts$}", count.content), count.style);
-            let place = Span::styled(format!(" {} ", place.content), place.style);
-            self.line(entry, place, vec![labels::cell(verdict, verdicts), count].into(), sifted, width)
+        let is_toggled = |entry: &Entry| entry.finding(sifted).is_some_and(|one| self.is_toggled(one, sifted));
+        let rows = self.entries[window].iter().map(|entry| (entry, tick(is_toggled(entry), !self.toggled.is_empty())));
+        self.cursor.draw(buffer, entry::lines(rows, sifted, area.width.into()));
+    }
+
+    fn below(&self, sifted: &Sifted) -> Line<'static> {
+        let standings = self.entries.iter().skip(self.cursor.end()).filter_map(|entry| entry.standing(sifted));
+        let counts = standings.dedup_with_count().map(|(rows, standing)| {
+            let words = format!(" ↓ {rows} {} ", words::standing(standing).to_lowercase());
+            Span::styled(words, Style::reset().patch(labels::standing_style(standing)))
         });
-        self.cursor.draw(buffer, lines);
+        counts.collect()
     }
 
     fn emptiness(&self, sifted: &Sifted) -> &'static str {

@@ -71,7 +71,7 @@ impl Sheet for Issues {
     }
 
     fn click(&mut self, position: Position, _: &Sifted) -> bool {
-        self.cursor.click(position, self.rows.len())
+        self.cursor.click(position, self.rows.len()) == Some(true)
     }
 
     fn row<'a>(&self, _: &'a Sifted) -> Row<'a> {

@@ -66,7 +66,7 @@ pub fn issue_state(issue: Option<&Issue>) -> Span<'static> {
     match issue.map(|issue| issue.state) {
         Some(IssueState::Open) => Span::styled("open", theme::GOOD),
         Some(IssueState::Closed) => Span::styled("closed", theme::BAD),
-        None => Span::styled("unread", theme::FAINT),
+        None => Span::styled("?", theme::FAINT),
     }
 }
 

@@ -45,6 +45,9 @@ impl Board {
                 0 if self.tab == Tab::Issues => self.sheet().emptiness(&self.sifted),
                 0 if self.view().is_loading() => "Fetching the checks…",
                 0 => "No check has reported on this commit.",
+                _ if self.tab != Tab::Issues && self.sifted.shown.total() == 0 => {
+                    "No check matches the filter. Esc clears it."
+                }
                 _ => self.sheet().emptiness(&self.sifted),
             };
             let middle = Rect { y: inner.y + inner.height / 3, ..inner }.intersection(inner);
@@ -53,6 +56,9 @@ impl Board {
         self.sheets.get_mut(self.tab).draw(buffer, inner, &self.sifted);
         if self.sheet().height() > inner.height.into() {
             Pane::draw_scrollbar(buffer, area, at, rows - 1);
+            self.sheet()
+                .below(&self.sifted)
+                .render(Rect { y: inner.bottom(), height: 1, ..inner }.intersection(area), buffer);
         }
     }
 

@@ -150,7 +150,7 @@ impl Sheet for Matrix {
         let Some(&(column, _)) = self.drawn.iter().find(|(_, end)| position.x < *end) else { return false };
         let was_column =
             std::mem::replace(&mut self.column, column.min(self.columns.len().saturating_sub(1))) == column;
-        self.cursor.click(position, self.rows.len()) && was_column
+        self.cursor.click(position, self.rows.len()) == Some(true) && was_column
     }
 
     fn draw(&mut self, buffer: &mut Buffer, area: Rect, _: &Sifted) {

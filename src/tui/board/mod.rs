@@ -1,6 +1,7 @@
 //! The main screen: four views of one triage, under one filter.
 
 mod checks;
+mod entry;
 mod evidence;
 mod findings;
 mod issues;

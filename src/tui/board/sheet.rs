@@ -92,9 +92,14 @@ pub trait Sheet {
 
     fn draw(&mut self, buffer: &mut Buffer, area: Rect, sifted: &Sifted);
 
-    /// What to say in place of an empty list.
+    /// What is further down than the last drawing reached, where that matters.
+    fn below(&self, _sifted: &Sifted) -> Line<'static> {
+        Line::default()
+    }
+
+    /// What to say in place of an empty list, when the filter does leave checks.
     fn emptiness(&self, _sifted: &Sifted) -> &'static str {
-        "The filter leaves no check. Esc clears it."
+        ""
     }
 
     fn detail(&self, sifted: &Sifted, room: Size) -> Detail;

@@ -1,14 +1,14 @@
 //! The note: reading, editing, writing, copying and posting it.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use ratatui::prelude::*;
 
 use crate::model::{Listing, Text};
-use crate::report::{self, LONGEST_NOTE};
+use crate::report::{self, LONGEST_NOTE, words};
+use crate::session::View;
 use crate::tui::App;
-use crate::tui::message::{Effect, Request, Write};
+use crate::tui::message::{Effect, NoteFile, Replacing, Request, Write};
 use crate::tui::overlay::{Content, Overlay, Prompt, Reader};
 use crate::tui::widgets::theme;
 
@@ -17,7 +17,18 @@ pub struct Draft {
     note: String,
     /// What it was made from, so that it is never posted for a later commit.
     listing: Arc<Listing>,
+    /// The gist of the note before the edits.
+    basis: String,
     is_kept: bool,
+}
+
+fn generated(view: &View) -> String {
+    report::note(&view.listing, &view.triage, view.is_loading())
+}
+
+/// What a note says, whenever it was fetched.
+fn gist(view: &View) -> String {
+    generated(view).replace(&words::utc(view.listing.fetched), "")
 }
 
 impl App {
@@ -26,12 +37,29 @@ impl App {
             return Some((draft.note.clone(), draft.listing.clone()));
         }
         let view = self.view()?;
-        Some((report::note(&view.listing, &view.triage, view.is_loading()), view.listing.clone()))
+        Some((generated(&view), view.listing.clone()))
+    }
+
+    fn is_draft_outdated(&self) -> bool {
+        self.draft.as_ref().zip(self.view()).is_some_and(|(draft, view)| draft.basis != gist(&view))
+    }
+
+    /// Asks first if the edited note no longer says what the screen does.
+    fn unless_outdated(&mut self, go_ahead: impl FnOnce(&mut App) + 'static) {
+        if !self.is_draft_outdated() {
+            return go_ahead(self);
+        }
+        let why = "The checks or your marks have changed since you edited the note, and it does not show that. \
+                   To bring it up to date, say no and press x.";
+        self.confirm("Use the outdated note?", vec![Line::styled(why, theme::BAD)], go_ahead);
     }
 
     fn note_reader(&self) -> Option<Reader> {
-        let title =
-            if self.draft.is_some() { "Triage note, as you edited it (x starts afresh)" } else { "Triage note" };
+        let title = match self.draft {
+            None => "Triage note",
+            Some(_) if self.is_draft_outdated() => "Triage note, edited and now OUT OF DATE (x starts afresh)",
+            Some(_) => "Triage note, as you edited it (x starts afresh)",
+        };
         Some(Reader::new(title, Content::Note(self.note()?.0)))
     }
 
@@ -54,8 +82,9 @@ impl App {
     }
 
     pub(in crate::tui) fn take_edited_note(&mut self, edited: String) {
-        if let Some((_, listing)) = self.note().filter(|(note, _)| *note != edited) {
-            self.draft = Some(Draft { note: edited, listing, is_kept: false });
+        if let Some(((_, listing), view)) = self.note().filter(|(note, _)| *note != edited).zip(self.view()) {
+            let basis = self.draft.take().map_or_else(|| gist(&view), |draft| draft.basis);
+            self.draft = Some(Draft { note: edited, listing, basis, is_kept: false });
             self.renew_note();
         }
     }
@@ -82,9 +111,14 @@ impl App {
     }
 
     pub(in crate::tui) fn copy_note(&mut self) {
-        let Some((note, _)) = self.note() else { return };
-        self.effect(Effect::Copy(note));
-        self.note_was_kept("Copied the note. If your terminal does not allow that, w writes it to a file".into());
+        self.unless_outdated(|app| {
+            let (Some(view), Some((note, _))) = (app.view(), app.note()) else { return };
+            app.effect(Effect::Copy(note));
+            app.note_was_kept("Copied the note. If your terminal does not allow that, w writes it to a file".into());
+            if view.is_loading() {
+                app.complain("Copied an unfinished note: evidence is still arriving");
+            }
+        });
     }
 
     pub(in crate::tui) fn write_note(&mut self) {
@@ -92,18 +126,39 @@ impl App {
         let subject =
             listing.target.number().map_or_else(|| listing.commit.short().into(), |number| number.to_string());
         let name = format!("triage-{}-{subject}.md", listing.repo().name());
-        self.overlays.push(Overlay::Prompt(Prompt::new("Write the note to", name, "", |app, typed| {
+        let prompt = Prompt::new("Write the note to", name, "", |app, typed| {
             let path = Some(typed.trim()).filter(|path| !path.is_empty()).ok_or("Give the file a name")?.into();
             let (note, _) = app.note().ok_or("There is no note yet")?;
-            app.effect(Effect::WriteNote { path, note, may_replace: false });
+            let is_final = app.draft.is_some() || app.view().is_some_and(|view| !view.is_loading());
+            app.effect(Effect::WriteNote(NoteFile { path, note, is_final }, Replacing::Nothing));
             Ok(())
-        })));
+        });
+        self.unless_outdated(|app| app.overlays.push(Overlay::Prompt(prompt)));
     }
 
-    pub(in crate::tui) fn confirm_replacing(&mut self, path: PathBuf, note: String) {
-        let why = Text::line(&format!("{} already exists.", path.display())).to_string();
+    pub(in crate::tui) fn take_note_file(&mut self, file: NoteFile) {
+        let rest =
+            if file.is_final { "" } else { ". Evidence is still arriving: stay, and the file is brought up to date" };
+        self.note_was_kept(format!("Wrote {}{rest}", file.path.display()).into());
+        self.unfinished_file = Some(file).filter(|file| !file.is_final);
+        self.finish_note_file();
+    }
+
+    /// Writes a note again that was written before its evidence was in, once that is.
+    pub(in crate::tui) fn finish_note_file(&mut self) {
+        let Some(view) = self.view().filter(|view| !view.is_loading()) else { return };
+        if let Some(NoteFile { path, note, .. }) = self.unfinished_file.take() {
+            self.effect(Effect::WriteNote(
+                NoteFile { path, note: generated(&view), is_final: true },
+                Replacing::Only(note),
+            ));
+        }
+    }
+
+    pub(in crate::tui) fn confirm_replacing(&mut self, file: NoteFile) {
+        let why = Text::line(&format!("{} already exists.", file.path.display())).to_string();
         self.confirm("Replace the file?", vec![why.into()], |app| {
-            app.effect(Effect::WriteNote { path, note, may_replace: true })
+            app.effect(Effect::WriteNote(file, Replacing::Anything))
         });
     }
 
@@ -111,6 +166,10 @@ impl App {
         let (Some(view), Some((note, listing))) = (self.view(), self.note()) else { return };
         let refusal = view.freshness.why_read_only().or(match listing.target.number() {
             None => Some("there is no pull request to post to"),
+            Some(_) if listing.commit != view.listing.commit => {
+                Some("you edited it for an earlier commit; x starts afresh")
+            }
+            Some(_) if view.abilities.advice.is_some() => Some("that needs a token"),
             Some(_) if note.trim().is_empty() => Some("the note is empty"),
             Some(_) => (note.chars().count() > LONGEST_NOTE).then_some("the note is longer than a comment may be"),
         });
@@ -120,8 +179,9 @@ impl App {
         let mut lines = vec![Line::from("It becomes your comment there, or replaces the note that you posted before.")];
         let warning = "Evidence is still arriving, so the note is not final.";
         lines.extend(view.is_loading().then(|| Line::styled(warning, theme::DOUBT)));
-        self.confirm(format!("Post the note to {}?", listing.target), lines, |app| {
-            app.write(Write::Post, Request::Post(listing, note));
+        self.unless_outdated(|app| {
+            let question = format!("Post the note to {}?", listing.target);
+            app.confirm(question, lines, |app| app.write(Write::Post, Request::Post(listing, note)));
         });
     }
 }

@@ -23,7 +23,8 @@ impl LogView {
         let inner = block.inner(area);
         block.render(area, buffer);
         let Some(folds) = &self.folds else {
-            return Line::styled("Opening the log…", theme::FAINT).render(inner, buffer);
+            return Line::styled("Fetching the log. A large one takes a while; Esc goes back.", theme::FAINT)
+                .render(inner, buffer);
         };
         let digits = folds.file.lines().to_string().len() as u16;
         let gutter_width = digits + 3 + if self.shows_times { 9 } else { 0 };

@@ -99,9 +99,14 @@ impl Picker {
         self.cursor.go(motion, self.left.len());
     }
 
-    /// Returns whether the choice there was already highlighted.
+    /// Returns whether to accept: a click takes its choice, unless several are being toggled.
     pub fn click(&mut self, position: Position) -> bool {
-        self.cursor.click(position, self.left.len())
+        let is_on_choice = self.cursor.click(position, self.left.len()).is_some();
+        let is_toggling = self.toggled.as_ref().is_some_and(|toggled| !toggled.is_empty());
+        if is_on_choice && is_toggling {
+            self.toggle();
+        }
+        is_on_choice && !is_toggling
     }
 
     pub fn can_toggle(&self) -> bool {

@@ -105,8 +105,8 @@ impl Runtime {
                 self.messages.send(edited.map_or_else(Message::trouble, Message::NoteEdited)).ok();
             }
             // On this thread, so that the file is whole even if the next key quits.
-            Effect::WriteNote { path, note, may_replace } => {
-                self.messages.send(programs::write_note(path, note, may_replace).unwrap_or_else(Message::trouble)).ok();
+            Effect::WriteNote(file, replacing) => {
+                self.messages.send(programs::write_note(file, replacing).unwrap_or_else(Message::trouble)).ok();
             }
             Effect::Browse(link) => {
                 self.messages.send(Message::done(format_args!("Opening {}", programs::brief(&link)))).ok();

@@ -2,13 +2,12 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::model::Link;
-use crate::tui::Message;
+use crate::tui::message::{Message, NoteFile, Replacing};
 
 const DEFAULT_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 
@@ -57,13 +56,20 @@ pub fn edit(note: &str) -> Result<String> {
     edited().context("The note is unchanged")
 }
 
-pub fn write_note(path: PathBuf, note: String, may_replace: bool) -> Result<Message> {
-    let at_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-    let path = at_home.unwrap_or(path);
-    let file = if may_replace { File::create(&path) } else { File::create_new(&path) };
-    match file.and_then(|mut file| file.write_all(note.as_bytes())) {
-        Ok(()) => Ok(Message::NoteWritten(path)),
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Message::FileExists(path, note)),
+pub fn write_note(file: NoteFile, replacing: Replacing) -> Result<Message> {
+    let at_home = file.path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    let path = at_home.unwrap_or_else(|| file.path.clone());
+    let opened = match replacing {
+        Replacing::Nothing => File::create_new(&path),
+        Replacing::Only(ours) if fs::read(&path).is_ok_and(|held| held == ours.as_bytes()) => File::create(&path),
+        Replacing::Only(_) => {
+            bail!("{} has changed since it was written, so it was not brought up to date", path.display())
+        }
+        Replacing::Anything => File::create(&path),
+    };
+    match opened.and_then(|mut opened| opened.write_all(file.note.as_bytes())) {
+        Ok(()) => Ok(Message::NoteWritten(file)),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Message::FileExists(file)),
         Err(error) => Err(error).with_context(|| format!("Could not write {}", path.display())),
     }
 }

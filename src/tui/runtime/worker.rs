@@ -22,7 +22,9 @@ pub const LAST_ORDERS: Duration = Duration::from_millis(150);
 /// A row's log is fetched once the selection rests on it, not while it passes over.
 const DWELL: Duration = Duration::from_millis(120);
 /// A re-run's jobs take a moment to appear.
-const AFTER_RERUN: Duration = Duration::from_secs(3);
+const AFTER_RERUN: Duration = Duration::from_secs(1);
+/// A wait that is long enough to need a word.
+const SLOW: Duration = Duration::from_secs(5);
 
 struct Worker {
     workspace: Workspace,
@@ -31,6 +33,8 @@ struct Worker {
     pace: Pace,
     next_refresh: Option<Instant>,
     preferred: Option<(Instant, CheckId)>,
+    /// When to say that the server is slow, unless it has answered by then.
+    slow_at: Option<Instant>,
     errands: JoinSet<Done>,
     messages: UnboundedSender<Message>,
 }
@@ -50,6 +54,7 @@ pub async fn run(
         pace: Pace::new(interval),
         next_refresh: None,
         preferred: None,
+        slow_at: workspace.is_live().then(|| Instant::now() + SLOW),
         errands: JoinSet::new(),
         messages,
     };
@@ -119,6 +124,10 @@ impl Worker {
             }
             Some(done) = self.errands.join_next() => self.take_errand(done?)?,
             outcome = advance => self.take_progress(outcome)?,
+            () = at(self.slow_at) => {
+                self.slow_at = None;
+                self.send(Message::Slow);
+            }
             () = at(self.next_refresh) => self.refresh(false),
         }
         Ok(true)
@@ -129,7 +138,7 @@ impl Worker {
             Done::Located(located) => match located? {
                 Located::Target(target) => self.start(target)?,
                 Located::OneOf(pulls) => {
-                    self.session = None;
+                    (self.session, self.slow_at) = (None, None);
                     self.send(Message::Opening(None, None));
                     self.send(Message::Pulls(self.repo.clone(), pulls));
                 }
@@ -145,6 +154,7 @@ impl Worker {
     }
 
     fn take_progress(&mut self, outcome: forge::Result<()>) -> Result<()> {
+        self.slow_at = None;
         let Some((_, session)) = &self.session else { return Ok(()) };
         // Once there is a view, it reports the trouble itself, and the next refresh may do better.
         let Some(view) = session.view() else { return Ok(outcome?) };

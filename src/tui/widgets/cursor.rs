@@ -78,10 +78,15 @@ impl Cursor {
         self.at = at;
     }
 
-    /// Selects the row at `position`, if there is one. Returns whether it was already selected.
-    pub fn click(&mut self, position: Position, length: usize) -> bool {
+    /// Selects the row at `position`, if there is one, and says whether it was already selected.
+    pub fn click(&mut self, position: Position, length: usize) -> Option<bool> {
         let row = self.area.contains(position).then(|| self.top + usize::from(position.y - self.area.y));
-        row.filter(|row| *row < length).is_some_and(|row| std::mem::replace(&mut self.at, row) == row)
+        row.filter(|row| *row < length).map(|row| std::mem::replace(&mut self.at, row) == row)
+    }
+
+    /// The first row below those that were last drawn.
+    pub fn end(&self) -> usize {
+        self.top + usize::from(self.area.height)
     }
 
     /// The rows to draw in `area`, with a row of context around the selected one.
