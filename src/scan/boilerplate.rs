@@ -33,7 +33,9 @@ pub fn is_stock_phrase(text: &str) -> bool {
 pub fn is_formula(text: &str) -> bool {
     static FORMULA: Lazy =
         Lazy::new(r"^(Error: )?(expect|assert\.\w+)\((received|jest\.fn)|^assertion `left .. right` failed$");
-    text.ends_with(':') || ((text.contains("expect") || text.contains("assert")) && FORMULA.is_match(text))
+    text.ends_with(':')
+        || text == "[FAILED] Expected"
+        || ((text.contains("expect") || text.contains("assert")) && FORMULA.is_match(text))
 }
 
 #[cfg(test)]

@@ -55,13 +55,22 @@ impl Causes {
             self.warnings.read(line);
         } else if line.rank >= Rank::Generic {
             self.look_back(line);
-            self.add_candidate(line);
+            match self.hook_behind(line) {
+                Some(hook) => self.add_candidate(&Line::new(hook.line, None, &hook.text).ranked(line.rank)),
+                None => self.add_candidate(line),
+            }
         }
         let (number, text) = &mut self.recent[self.lines_seen % RECENT_LINES];
         *number = line.number;
         text.clear();
         text.push_str(line.text);
         self.lines_seen += 1;
+    }
+
+    /// pre-commit names a hook a few lines before it says that the hook changed files.
+    fn hook_behind(&self, line: &Line) -> Option<LogLine> {
+        let above = (line.text == "- files were modified by this hook").then(|| self.last_lines(4))?;
+        above.into_iter().rfind(|it| it.text.ends_with("...Failed"))
     }
 
     /// A long stack or diff does not make its heading any older.

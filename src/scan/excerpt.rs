@@ -1,9 +1,14 @@
 //! The 20 lines that best show why a job failed.
 
 use super::burst::Burst;
+use super::names::source_file;
+use super::rank::Rank;
+use super::shapes::is_listing;
 use crate::model::LogLine;
 
 pub const MOST_LINES: usize = 20;
+/// What leads up to a diagnostic is no further above it than this.
+const MOST_LINES_ABOVE: u64 = 10;
 
 /// Takes lines in order of importance until it is full.
 #[derive(Default)]
@@ -46,6 +51,23 @@ impl Excerpt {
             self.add_around(&best.context, best.first.line, 3, MOST_LINES);
         }
         self.add(tail.iter().rev(), MOST_LINES);
+    }
+
+    /// Removes what a build printed about other things than the diagnostic `error`.
+    pub fn keep_to(&mut self, error: &LogLine) {
+        let file = source_file(&error.text);
+        let mut is_in_warning = false;
+        self.0.sort_by_key(|line| line.line);
+        self.0.retain(|line| {
+            let (text, rank) = (line.text.trim(), Rank::of(&line.text));
+            // Quoted source and notes go with the message above them.
+            if !(is_listing(text) || text.starts_with(['|', '^']) || text.contains("note: ")) {
+                let opens_warning = rank == Rank::Warning || (line.line > error.line && text.contains(": In "));
+                is_in_warning = opens_warning && source_file(text).is_some_and(|it| Some(it) != file);
+            }
+            let is_distant = line.line + MOST_LINES_ABOVE < error.line && rank < Rank::Target;
+            line.line == error.line || !(is_in_warning || is_distant)
+        });
     }
 
     pub fn into_lines(mut self) -> Vec<LogLine> {

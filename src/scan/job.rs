@@ -10,7 +10,7 @@ use super::ranker::Ranker;
 use super::runner_line::{RunnerLine, RunnerMarker};
 use super::step::Step;
 use super::verdict::Verdict;
-use super::wrappers::without_wrapper;
+use super::wrappers::{go_event_output, without_wrapper};
 use crate::model::{Leftover, LogLine, LogReport, MergedWith, Text};
 
 /// The runner opens each step with a group that echoes its script, inputs and environment.
@@ -57,7 +57,9 @@ impl Job {
         }
         let mut scratch = mem::take(&mut self.scratch);
         let text = plain_text(parts.body, &mut scratch);
-        let line = Line::new(number, parts.marker, without_wrapper(&text));
+        let text = without_wrapper(&text);
+        let printed = go_event_output(text);
+        let line = Line::new(number, parts.marker, printed.as_deref().map_or(text, str::trim_ascii_end));
         if self.header == Header::Outside || !self.read_header(&line, parts.body) {
             self.read_output(line, parts.timestamp.is_some());
         }

@@ -167,10 +167,6 @@ impl Ledger {
         self.entries.iter().filter(|entry| !entry.is_withdrawn).map(|entry| &*entry.name)
     }
 
-    pub fn last_name(&self) -> Option<&str> {
-        self.entries.last().map(|entry| &*entry.name)
-    }
-
     pub fn has_failures_since(&self, since: TestId) -> bool {
         self.entries[since.0..].iter().any(|entry| !entry.is_withdrawn)
     }

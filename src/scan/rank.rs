@@ -100,7 +100,8 @@ pub fn is_generic(line: &str) -> bool {
         r"|files were modified by this hook|[Tt]he following [\w ]*:$",
     ));
     /// Passes on the failure of another program.
-    static HEARSAY: Lazy = Lazy::new(r"\bexit|[Cc]ommand failed|ERR_PNPM_RECURSIVE|failure occurred|Compilation error");
+    static HEARSAY: Lazy =
+        Lazy::new(r"\bexit|[Cc]ommand failed|ERR_PNPM_RECURSIVE|failure occurred|Compilation error|\.{3}Failed$");
     let line = line.trim();
     let line = line.strip_prefix("##[error]").unwrap_or(line);
     match Rank::of(line) {
@@ -154,6 +155,7 @@ mod tests {
             "# error: command failed with exit status: 1",
             "error: Recipe `docs` failed on line 4 with exit code 1",
             "- files were modified by this hook",
+            "ruff format.......Failed",
             "Formatting violations found in the following files:",
             "Scanned 9 pages and found 2 errors",
         ];

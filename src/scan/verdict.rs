@@ -15,6 +15,8 @@ use super::step::{Ending, Outcome};
 use crate::model::{Leftover, LogLine, LogReport};
 
 const MOST_FAILED_STEPS: usize = 32;
+/// A line that scores this much is worth showing beside the failing tests.
+const RECENT_SCORE: i64 = 25;
 
 #[derive(Default)]
 pub struct Verdict {
@@ -135,6 +137,9 @@ fn describe_error(step: &Outcome, report: &mut LogReport) {
     let mut excerpt = Excerpt::default();
     excerpt.add(error, 1);
     excerpt.add_step(&step.bursts, &step.tail);
+    if let Some(best) = best.filter(|best| best.rank == Rank::Diagnostic && error == Some(&best.first)) {
+        excerpt.keep_to(&best.first);
+    }
     report.error = error.map(unindented);
     report.excerpt = excerpt.into_lines();
     if let Some(best) = best.filter(|best| best.rank >= Rank::Finding) {
@@ -189,6 +194,11 @@ fn describe_tests(entries: Vec<Entry>, step: &Outcome, report: &mut LogReport) {
         .as_ref()
         .filter(|error| is_explained && !is_formula(&error.text))
         .filter(|error| !is_generic(&error.text) || Rank::of(&error.text) == Rank::Target)
+        // A crash says more than the name of a test that printed nothing.
+        .or(step
+            .stray
+            .as_ref()
+            .filter(|stray| first.error.is_none() && Rank::of(&stray.text) == Rank::Crash && report.tests.len() == 1))
         .unwrap_or(&reports[0]);
     let mut excerpt = Excerpt::default();
     excerpt.add(first.excerpt.iter().filter(|line| line.line == error.line).chain([error, &reports[0]]), 2);
@@ -197,7 +207,14 @@ fn describe_tests(entries: Vec<Entry>, step: &Outcome, report: &mut LogReport) {
     let others = report.tests.iter().zip(&reports).skip(1);
     excerpt.add(others.flat_map(|(test, report)| [report].into_iter().chain(&test.error)), 8);
     excerpt.add(&first.excerpt, 8);
-    excerpt.add_step(&step.bursts, &step.tail);
+    if is_explained {
+        // The rest of the step is mostly what passing tests printed.
+        let is_recent = |burst: &&Burst| burst.score(*step.lines.end()) >= RECENT_SCORE;
+        excerpt.add(step.bursts.iter().filter(is_recent).map(|burst| &burst.first), 2);
+        excerpt.add(step.tail.iter().rev().take(4), 4);
+    } else {
+        excerpt.add_step(&step.bursts, &step.tail);
+    }
     report.error = Some(unindented(error));
     report.excerpt = excerpt.into_lines();
 }

@@ -18,6 +18,21 @@ pub fn without_wrapper(text: &str) -> &str {
     inner.unwrap_or(text)
 }
 
+/// What a test printed, if `text` is an event of `go test -json`. Other events print nothing.
+#[inline]
+pub fn go_event_output(text: &str) -> Option<String> {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Event {
+        #[serde(rename = "Action")]
+        _action: serde::de::IgnoredAny,
+        #[serde(default)]
+        output: String,
+    }
+    let is_event = text.starts_with("{\"Time\":") || text.starts_with("{\"ImportPath\":");
+    is_event.then(|| serde_json::from_str::<Event>(text).ok())?.map(|event| event.output)
+}
+
 fn first_word(text: &str) -> (&str, &str) {
     memchr::memchr(b' ', text.as_bytes()).map_or((text, ""), |space| (&text[..space], &text[space + 1..]))
 }

@@ -4,6 +4,7 @@ mod command;
 mod excuses;
 mod leftovers;
 mod limits;
+mod modes;
 mod ranking;
 mod real_tools;
 mod runner;

@@ -14,7 +14,7 @@ const CART: [Failure; 3] = [
 ];
 
 /// A log names exactly these tests, each with these words in its error, by itself and as a step of a job.
-fn assert_names(log: &str, failures: &[Failure]) {
+pub fn assert_names(log: &str, failures: &[Failure]) {
     for report in [read(&fixture(log)), failing(&[&fixture(log)])] {
         assert_eq!(names(&report), failures.iter().map(|(name, _)| *name).collect::<Vec<_>>(), "{log}");
         for (test, (_, words)) in report.tests.iter().zip(failures) {
@@ -159,6 +159,8 @@ fn builds_and_linters() {
         ("ninja-gcc", "‘size’ was not declared"),
         ("make-ld", "undefined reference to `helper()'"),
         ("lld", "undefined symbol: g"),
+        ("nvcc", "calling a __host__ function"),
+        ("dotnet-build", "error CS0029"),
         ("cmake", "FindZebra.cmake"),
         ("ubsan", "signed integer overflow"),
         ("mypy", "Incompatible types"),

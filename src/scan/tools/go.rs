@@ -1,12 +1,17 @@
-//! `go test`, gotestsum and Ginkgo.
+//! `go test` and gotestsum.
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
+use super::ginkgo::Ginkgo;
 use super::run::Run;
-use super::{Claim, Tool, before_last, count_before};
+use super::{Claim, Tool, before_last, count_after, count_before};
+use crate::model::LogLine;
 use crate::scan::ledger::Ledger;
 use crate::scan::line::Line;
 use crate::scan::passage::Passage;
+use crate::scan::patterns::Lazy;
 use crate::scan::rank::Rank;
 
 const MOST_RUNNING: usize = 100;
@@ -21,18 +26,23 @@ pub struct GoTest {
     passed_on_rerun: HashSet<String>,
     /// After a panic, the rest of the package's output is the stack.
     has_panicked: bool,
-    specs: Run,
-    /// Ginkgo prints its failures in the order in which its summary names them.
-    spec_outputs: Vec<Passage>,
-    is_in_spec: bool,
-    /// The Go test that ran a failed Ginkgo suite is no further failure.
-    suite_failed: bool,
+    /// A panic outside any failed test, and the test that its stack names.
+    crash: Option<(LogLine, Option<String>)>,
+    /// testify has announced an error, which is on the next line.
+    error_follows: bool,
+    /// The tests of this package that have a failed subtest.
+    parents: HashSet<String>,
+    /// The package that gotestsum's closing list has reached.
+    package: String,
+    /// The last re-run that each test in that list failed.
+    last_reruns: HashMap<String, u64>,
+    ginkgo: Ginkgo,
 }
 
 impl Tool for GoTest {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
         let text = line.trimmed;
-        if self.read_ginkgo(line, ledger) {
+        if self.ginkgo.read(line, ledger) {
             return Claim::Own;
         }
         if let Some(name) = ["=== RUN ", "=== CONT ", "=== NAME "].iter().find_map(|it| text.strip_prefix(it)) {
@@ -41,19 +51,16 @@ impl Tool for GoTest {
         } else if let Some(rest) = text.strip_prefix("--- FAIL: ") {
             self.fail(before_last(rest, " ("), line, ledger);
         } else if let Some(rest) = text.strip_prefix("=== FAIL: ") {
-            if let Some(name) =
-                rest.split(' ').nth(1).filter(|it| !it.starts_with('(') && !self.passed_on_rerun.contains(*it))
-            {
-                self.fail(name, line, ledger);
-            }
+            self.read_listed(rest, line, ledger);
+        } else if text.starts_with("DONE ") {
+            self.end_reruns(count_before(text, " runs, ").unwrap_or(1), ledger);
+            return self.read_output(line, ledger);
         } else if let Some(rest) = text.strip_prefix("--- PASS: ").or_else(|| text.strip_prefix("--- SKIP: ")) {
             self.running.remove(before_last(rest, " ("));
             self.speaker.clear();
-            self.run.current = None;
+            (self.run.current, self.crash) = (None, None);
         } else if text.starts_with("FAIL\t") || text.starts_with("ok  \t") {
-            self.running.clear();
-            self.speaker.clear();
-            (self.run.current, self.has_panicked) = (None, false);
+            self.end_package(text.starts_with('F'), ledger);
             return Claim::None;
         } else if let Some((test, _)) = text.strip_prefix("PASS ").and_then(|it| it.split_once(" (re-run ")) {
             let name = test.find(".Test").map_or(test, |dot| &test[dot + 1..]);
@@ -62,6 +69,11 @@ impl Tool for GoTest {
                 self.passed_on_rerun.insert(name.to_owned());
             }
         } else {
+            // gotestsum's end of a package.
+            if !self.parents.is_empty() && text.strip_prefix("FAIL ").is_some_and(|it| !it.contains(' ')) {
+                self.parents.clear();
+            }
+            self.read_crash(line);
             return self.read_output(line, ledger);
         }
         Claim::Own
@@ -72,15 +84,18 @@ impl GoTest {
     fn fail(&mut self, name: &str, line: &Line, ledger: &mut Ledger) {
         let output = self.running.remove(name);
         self.speaker.clear();
-        if std::mem::take(&mut self.suite_failed) {
+        if std::mem::take(&mut self.ginkgo.suite_failed) {
             return;
         }
         // A parent fails with its subtests, and is named before them; gotestsum names it after.
         if let Some((parent, _)) = name.rsplit_once('/') {
             let ancestors = parent.match_indices('/').map(|(at, _)| &parent[..at]).chain([parent]);
-            ancestors.take(8).for_each(|ancestor| self.run.withdraw(ancestor, ledger));
+            for ancestor in ancestors.take(8) {
+                self.run.withdraw(ancestor, ledger);
+                self.parents.extend((self.parents.len() < MOST_RUNNING).then(|| ancestor.to_owned()));
+            }
         }
-        if line.trimmed.starts_with("===") && ledger.last_name().is_some_and(|it| it.starts_with(&format!("{name}/"))) {
+        if self.parents.contains(name) {
             self.run.current = None;
             return;
         }
@@ -96,9 +111,14 @@ impl GoTest {
         }
         let is_panic = line.text.starts_with("panic: ") && !line.text.contains("test timed out");
         self.has_panicked |= is_panic && self.run.current.is_some();
-        let is_logged =
-            line.indent() > 0 && line.trimmed.split_once(": ").is_some_and(|(it, _)| it.contains("_test.go:"));
+        let is_logged = line.indent() > 0 && line.trimmed.split_once(": ").is_some_and(|(it, _)| it.contains(".go:"));
+        let announces_error = line.text.ends_with("Received unexpected error:");
+        let is_announced = std::mem::replace(&mut self.error_follows, announces_error);
+        let compares = || line.text.contains(" want") || line.text.contains(" got");
         let shown = line.ranked(match line.rank {
+            _ if announces_error => Rank::Target,
+            _ if is_announced => Rank::Stated,
+            Rank::Plain if is_logged && compares() => Rank::Error,
             _ if line.trimmed.starts_with("Error: ") && line.indent() > 0 => Rank::Stated,
             Rank::Plain if is_logged => Rank::Target,
             Rank::Hint if is_logged => Rank::Error,
@@ -119,32 +139,51 @@ impl GoTest {
         Claim::Own
     }
 
-    /// Whether `line` is Ginkgo's.
-    fn read_ginkgo(&mut self, line: &Line, ledger: &mut Ledger) -> bool {
-        const OPENINGS: [&str; 5] = ["• [FAILED]", "• [PANICKED]", "• [TIMEDOUT]", "• Failure", "• Panic"];
-        const LISTED: [&str; 5] = ["[FAIL] ", "[Fail] ", "[PANICKED!] ", "[Panic!] ", "[TIMEDOUT] "];
-        let text = line.trimmed;
-        if text.starts_with('•') && OPENINGS.iter().any(|opening| text.starts_with(opening)) {
-            self.is_in_spec = self.spec_outputs.len() < MOST_RUNNING;
-            self.spec_outputs.extend(self.is_in_spec.then(Passage::default));
-        } else if text.starts_with("Summarizing ") && text.contains(" Failure") {
-            (self.suite_failed, self.is_in_spec) = (true, false);
-        } else if let Some(output) = self.spec_outputs.last_mut().filter(|_| self.is_in_spec) {
-            self.is_in_spec = !line.is_ruler(b'-', 30);
-            output.push(&if text.starts_with("[FAILED] in [") { line.ranked(Rank::Generic) } else { *line });
-        } else if !self.suite_failed {
-            return false;
-        } else if let Some(name) = LISTED.iter().find_map(|status| text.strip_prefix(status)) {
-            self.specs.report(name, line, ledger);
-            if let Some(id) = self.specs.current.filter(|_| !self.spec_outputs.is_empty()) {
-                ledger.attach(id, self.spec_outputs.remove(0));
-            }
-        } else if text.starts_with("FAIL! -- ") {
-            self.specs.end(line, count_before(text, " Failed").unwrap_or(0), ledger);
-            self.spec_outputs.clear();
-        } else {
-            return false;
+    /// A panic off the test's own goroutine, or a timeout, ends the program without a result for the test.
+    fn read_crash(&mut self, line: &Line) {
+        static TEST: Lazy = Lazy::new(r"^\t+(Test\S+) \(\d|^(?:created by )?\S+\.(Test[^a-z]\w*)(?:\(|\.func| in |$)");
+        if line.text.starts_with("panic: ") && (self.run.current.is_none() || line.text.contains("test timed out")) {
+            self.crash = Some((line.stored(), None));
+        } else if let Some((_, test @ None)) = &mut self.crash {
+            let mut names = TEST.groups::<2>(line.text).into_iter().flatten();
+            *test = names.find(|name| !matches!(*name, "" | "TestMain")).map(str::to_owned);
         }
-        true
+    }
+
+    fn end_package(&mut self, has_failed: bool, ledger: &mut Ledger) {
+        if let Some((crash, Some(test))) = self.crash.take().filter(|_| has_failed) {
+            let crash = Line::new(crash.line, None, &crash.text).ranked(Rank::Crash);
+            self.run.report(&test, &crash, ledger);
+            self.run.note(&crash, ledger);
+        }
+        self.running.clear();
+        self.speaker.clear();
+        self.parents.clear();
+        (self.run.current, self.has_panicked) = (None, false);
+    }
+
+    /// gotestsum's `=== FAIL: package Test (re-run 1) (0.1s)`
+    fn read_listed(&mut self, rest: &str, line: &Line, ledger: &mut Ledger) {
+        let Some((package, name)) = rest.split(' ').next_tuple().filter(|(_, name)| !name.starts_with('(')) else {
+            return;
+        };
+        if package != self.package {
+            package.clone_into(&mut self.package);
+            self.parents.clear();
+        }
+        if self.last_reruns.len() < MOST_RUNNING || self.last_reruns.contains_key(name) {
+            let last = self.last_reruns.entry(name.to_owned()).or_default();
+            *last = count_after(rest, "(re-run").unwrap_or(0).max(*last);
+        }
+        if !self.passed_on_rerun.contains(name) {
+            self.fail(name, line, ledger);
+        }
+    }
+
+    /// A test that is not listed as failing a round has passed it; but the last round may have been abandoned.
+    fn end_reruns(&mut self, runs: u64, ledger: &mut Ledger) {
+        for (name, _) in self.last_reruns.drain().filter(|(_, last)| *last < runs.saturating_sub(2)) {
+            self.run.withdraw(&name, ledger);
+        }
     }
 }

@@ -88,7 +88,9 @@ impl Jest {
             }
             return self.run.note(line, ledger);
         }
-        self.awaiting_message.drain(..).for_each(|id| ledger.note(id, &line.ranked(Rank::Stated)));
+        // Advice comes between this and the parser's own error.
+        let rank = if line.trimmed == "Jest encountered an unexpected token" { Rank::Error } else { Rank::Stated };
+        self.awaiting_message.drain(..).for_each(|id| ledger.note(id, &line.ranked(rank)));
         Claim::Own
     }
 }

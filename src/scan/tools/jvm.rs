@@ -17,6 +17,8 @@ pub struct Surefire {
     message_follows: bool,
     is_in_results: bool,
     is_in_flakes: bool,
+    /// In the list of classes that were running when the forked VM died.
+    is_in_crashes: bool,
 }
 
 impl Tool for Surefire {
@@ -24,6 +26,13 @@ impl Tool for Surefire {
         const LEVELS: [&str; 3] = ["[ERROR]", "[INFO]", "[WARNING]"];
         let unlabelled = LEVELS.iter().find_map(|level| line.trimmed.strip_prefix(level));
         let text = unlabelled.map_or(line.trimmed, str::trim_ascii_start);
+        let is_class = || !text.is_empty() && !text.contains([' ', ':']) && unlabelled.is_some();
+        if self.is_in_crashes && is_class() {
+            self.run.list(text, line, ledger);
+            self.run.current = None;
+            return Claim::Own;
+        }
+        self.is_in_crashes = text == "Crashed tests:";
         if text.starts_with("Tests run: ") {
             self.read_totals(text, line, ledger);
         } else if text.ends_with("<<< FAILURE!") || text.ends_with("<<< ERROR!") {

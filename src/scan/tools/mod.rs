@@ -3,11 +3,13 @@
 mod catch2;
 mod ctest;
 mod dotnet;
+mod ginkgo;
 mod go;
 mod gtest;
 mod javascript;
 mod jvm;
 mod lit;
+mod meson;
 mod numbered;
 mod one_line;
 mod pytest;
@@ -68,6 +70,7 @@ impl Default for Toolbox {
             Box::<jvm::Gradle>::default(),
             Box::<dotnet::VsTest>::default(),
             Box::<tap::Tap>::default(),
+            Box::<meson::Meson>::default(),
             Box::<one_line::OneLine>::default(),
         ];
         Self { tools, encloser: None }

@@ -1,13 +1,16 @@
 //! Runners that print their failures as a numbered list: Mocha, Jasmine, Playwright, RSpec, minitest, PHPUnit
 //! and ExUnit.
 
+use std::collections::BTreeMap;
+
 use super::run::Run;
 use super::{Claim, Tool, after_number, count_after, count_before};
-use crate::scan::ledger::Ledger;
+use crate::scan::ledger::{Ledger, TestId};
 use crate::scan::line::Line;
 use crate::scan::rank::Rank;
 
 const MOST_TITLE_BYTES: usize = 1000;
+const MOST_HEADINGS: usize = 1000;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum List {
@@ -29,6 +32,8 @@ pub struct NumberedList {
     /// The title so far, while it is being read.
     title: Option<String>,
     message_follows: bool,
+    /// Playwright heads a failure with the test's name and then the step's; its closing lists have only the test's.
+    headings: BTreeMap<String, TestId>,
 }
 
 impl Tool for NumberedList {
@@ -46,6 +51,7 @@ impl Tool for NumberedList {
             return Claim::None;
         } else if matches!(self.list, List::Failed | List::Flaky) && text.contains(" › ") {
             let name = text.trim_end_matches([' ', '─', '=']);
+            self.drop_steps(name, ledger);
             if self.list == List::Failed {
                 self.run.list(name, line, ledger)
             } else {
@@ -61,10 +67,22 @@ impl Tool for NumberedList {
     fn finish(&mut self, ledger: &mut Ledger, _: bool) {
         self.run.close(ledger);
         self.list = List::Outside;
+        self.headings.clear();
     }
 }
 
 impl NumberedList {
+    fn drop_steps(&mut self, name: &str, ledger: &mut Ledger) {
+        self.headings.remove(name);
+        let within = format!("{name} › ")..format!("{name} ›!");
+        for (_, id) in self.headings.extract_if(within, |_, _| true) {
+            match self.run.find(name, ledger) {
+                Some(_) => ledger.withdraw(id),
+                None => ledger.rename(id, name),
+            }
+        }
+    }
+
     /// Whether `line` opens or closes a list.
     fn read_heading(&mut self, line: &Line, ledger: &mut Ledger) -> bool {
         let text = line.trimmed;
@@ -133,6 +151,9 @@ impl NumberedList {
     fn open(&mut self, name: &str, line: &Line, ledger: &mut Ledger) {
         self.run.report(name, line, ledger);
         self.message_follows = true;
+        if name.contains(" › ") && self.headings.len() < MOST_HEADINGS {
+            self.headings.extend(self.run.current.map(|id| (name.to_owned(), id)));
+        }
     }
 
     fn read_output(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {

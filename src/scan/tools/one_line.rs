@@ -10,11 +10,9 @@ use crate::scan::runner_line::RunnerMarker;
 
 /// A literal that the line must hold, and a pattern with the test's name and, if it is there, the reason.
 #[rustfmt::skip]
-static FORMS: [(&str, Lazy); 15] = [
+static FORMS: [(&str, Lazy); 14] = [
     // Automake
     ("FAIL: ", Lazy::new(r"^FAIL: (\S+)$")),
-    // Meson
-    ("s  ", Lazy::new(r"^\d+/\d+ +(.+?) +(?:FAIL|ERROR|TIMEOUT|UNEXPECTEDPASS) +[\d.]+s")),
     // Bazel
     (" in ", Lazy::new(r"^(//\S+) +(?:FAILED|TIMEOUT) in ")),
     // Boost.Test

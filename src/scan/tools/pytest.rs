@@ -107,6 +107,15 @@ impl Pytest {
         if line.rank < Rank::Hint {
             return Claim::None;
         }
+        // The interpreter dies on the line on which it has named the test.
+        let death = ["Fatal Python error: ", "+++ Timeout +++"].iter().any(|words| text.contains(words));
+        if let Some((name, _)) =
+            text.split_once(" Fatal ").or_else(|| text.split_once(" +++")).filter(|it| death && is_node(it.0))
+        {
+            self.run.list(name, line, ledger);
+            self.run.note(&line.ranked(Rank::Stated), ledger);
+            return Claim::Enclosed;
+        }
         let name = ["FAILED", "ERROR"].iter().find_map(|word| {
             let (before, after) = text.split_once(&format!(" {word}"))?;
             Some(if before.starts_with("[gw") { after.trim_start() } else { before }).filter(|it| is_node(it))
@@ -130,6 +139,10 @@ impl Pytest {
             self.open_traceback(title, line, ledger);
         } else if framed(line.trimmed, '-').is_some_and(|title| title.starts_with("Captured")) {
             self.part = Part::Captured;
+        } else if let Some(name) = crashed_test(line.text).filter(|_| self.part == Part::Traceback) {
+            // xdist titles this traceback with the file alone.
+            self.give_name(self.run.current, name, ledger);
+            self.run.note(&line.ranked(Rank::Stated), ledger);
         } else {
             let is_stated = self.part == Part::Traceback && line.text.starts_with("E  ") && line.text.len() > 4;
             let shown =
@@ -148,14 +161,30 @@ impl Pytest {
         }
     }
 
+    /// Makes the failure `id`, which has only a title, part of the test `name`.
+    fn give_name(&mut self, id: Option<TestId>, name: &str, ledger: &mut Ledger) {
+        let Some(id) = id else { return };
+        let known = self.run.find(name, ledger).filter(|known| *known != id);
+        match known {
+            Some(_) => ledger.withdraw(id),
+            None => ledger.rename(id, name),
+        }
+        self.run.current = known.or(Some(id));
+    }
+
     fn read_summary(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
-        let Some(rest) = line.trimmed.strip_prefix("FAILED ").or_else(|| line.trimmed.strip_prefix("ERROR ")) else {
+        let subtest = failed_subtest(line.trimmed);
+        let listed = || line.trimmed.strip_prefix("FAILED ").or_else(|| line.trimmed.strip_prefix("ERROR "));
+        let Some(rest) = subtest.map(|(_, rest)| rest).or_else(listed) else {
             return if self.part == Part::Summary && line.rank < Rank::Diagnostic { Claim::Own } else { Claim::None };
         };
         // A plug-in may put the duration first.
         let rest = rest.strip_prefix('[').and_then(|it| it.split_once("s] ")).map_or(rest, |(_, rest)| rest);
         let (name, message) = split_message(rest);
-        if let Some(id) = self.titled.take_first(&title_of(name)) {
+        if let Some((label, _)) = subtest {
+            let id = self.titled.take_first(&format!("{} {label}", title_of(name)));
+            self.give_name(id, name, ledger);
+        } else if let Some(id) = self.titled.take_first(&title_of(name)) {
             ledger.rename(id, name);
         }
         self.run.list(name, line, ledger);
@@ -167,6 +196,18 @@ impl Pytest {
         self.run.note(&reason, ledger);
         Claim::Enclosed
     }
+}
+
+/// `worker 'gw0' crashed while running 'a.py::test'`
+fn crashed_test(text: &str) -> Option<&str> {
+    text.strip_prefix("worker 'gw")?.split_once("' crashed while running '")?.1.strip_suffix('\'')
+}
+
+/// Splits `SUBFAILED[label] (i=1) a.py::test - message` before the test.
+fn failed_subtest(text: &str) -> Option<(&str, &str)> {
+    let text = text.strip_prefix("SUBFAILED")?;
+    let space = text[..text.find(".py::")?].rfind(' ')?;
+    Some((text[..space].trim_start(), &text[space + 1..]))
 }
 
 /// The title in `==== title ====`.

@@ -1,10 +1,15 @@
 //! `cargo test` and cargo-nextest.
 
+use std::collections::VecDeque;
+
 use super::run::Run;
-use super::{Claim, Tool, count_before};
+use super::{Claim, Tool, after_number, count_before};
 use crate::scan::ledger::Ledger;
 use crate::scan::line::Line;
+use crate::scan::passage::Passage;
 use crate::scan::rank::Rank;
+
+const MOST_UNCAPTURED: usize = 16;
 
 /// Finds a panic's message, which is on the line after its place.
 #[derive(Default)]
@@ -23,9 +28,12 @@ impl Panics {
 pub struct Libtest {
     run: Run,
     panics: Panics,
+    has_started: bool,
     is_in_list: bool,
     /// The test that has started without a result, as happens with one thread.
     running: Option<(u64, String)>,
+    /// With `--nocapture`, a panic comes before the result, under the name of the test's thread.
+    uncaptured: VecDeque<(String, Passage)>,
 }
 
 impl Tool for Libtest {
@@ -33,7 +41,8 @@ impl Tool for Libtest {
         let text = line.trimmed;
         if text.starts_with("test result: ") {
             self.run.end(line, count_before(text, " failed").unwrap_or(0), ledger);
-            (self.is_in_list, self.running) = (false, None);
+            (self.has_started, self.is_in_list, self.running) = (false, false, None);
+            self.uncaptured.clear();
         } else if let Some(name) = text.strip_prefix("---- ").and_then(|it| it.strip_suffix(" stdout ----")) {
             self.is_in_list = false;
             self.run.current = self.run.find(name, ledger);
@@ -50,6 +59,8 @@ impl Tool for Libtest {
             return Claim::Enclosed;
         } else {
             self.is_in_list &= line.is_blank();
+            self.has_started |= text.strip_prefix("running ").is_some_and(|it| after_number(it, " test").is_some());
+            self.read_uncaptured(line, ledger);
             return self.read_progress(line, ledger);
         }
         Claim::Own
@@ -57,6 +68,34 @@ impl Tool for Libtest {
 }
 
 impl Libtest {
+    fn read_uncaptured(&mut self, line: &Line, ledger: &mut Ledger) {
+        if let Some((name, _)) = line.text.strip_prefix("thread '").and_then(|rest| rest.split_once('\'')) {
+            // An overflow ends the program, so no result will follow.
+            let is_test = self.has_started && name != "main" && !name.contains(['-', '<', ' ']);
+            if is_test && line.text.ends_with("has overflowed its stack") {
+                self.run.report(name, line, ledger);
+                self.run.note(line, ledger);
+                (self.run.current, self.has_started) = (None, false);
+            }
+            self.uncaptured.truncate(MOST_UNCAPTURED - 1);
+            self.uncaptured.push_front((name.to_owned(), Passage::default()));
+        } else if !self.panics.message_follows {
+            return;
+        }
+        let shown = self.panics.rank(line);
+        if let Some((_, output)) = self.uncaptured.front_mut() {
+            output.push(&shown);
+        }
+    }
+
+    fn fail(&mut self, name: &str, line: &Line, ledger: &mut Ledger) {
+        self.run.report(name, line, ledger);
+        let place = self.uncaptured.iter().rposition(|(thread, _)| thread == name);
+        if let Some((id, (_, output))) = self.run.current.zip(place.and_then(|it| self.uncaptured.remove(it))) {
+            ledger.attach(id, output);
+        }
+    }
+
     fn read_progress(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
         let started = line.trimmed.strip_prefix("test ").and_then(|rest| {
             // Nearly every line is a pass, which needs no search.
@@ -64,12 +103,12 @@ impl Libtest {
         });
         let started = started.map(|(name, result)| (name.trim_end_matches(" - should panic"), result.trim_start()));
         match started {
-            Some((name, result)) if result.starts_with("FAILED") => self.run.report(name, line, ledger),
+            Some((name, result)) if result.starts_with("FAILED") => self.fail(name, line, ledger),
             Some((_, result)) if result.starts_with("ok") || result.starts_with("ignored") => self.running = None,
             Some((name, _)) => self.running = Some((line.number, name.to_owned())),
             None if line.text == "FAILED" && self.running.is_some() => {
                 let (number, name) = self.running.take().unwrap_or_default();
-                self.run.report(&name, &Line { number, ..*line }, ledger);
+                self.fail(&name, &Line { number, ..*line }, ledger);
             }
             None => return Claim::None,
         }
