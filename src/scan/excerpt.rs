@@ -70,6 +70,14 @@ impl Excerpt {
         });
     }
 
+    /// Removes a compiler's warnings from far above an `error` of another kind.
+    pub fn drop_old_warnings(&mut self, error: &LogLine) {
+        self.0.retain(|line| {
+            line.line + MOST_LINES_ABOVE >= error.line
+                || !(line.text.contains(" [-W") && line.text.contains("warning: "))
+        });
+    }
+
     pub fn into_lines(mut self) -> Vec<LogLine> {
         self.0.sort_by_key(|line| line.line);
         self.0

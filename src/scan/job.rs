@@ -57,9 +57,7 @@ impl Job {
         }
         let mut scratch = mem::take(&mut self.scratch);
         let text = plain_text(parts.body, &mut scratch);
-        let text = without_wrapper(&text);
-        let printed = go_event_output(text);
-        let line = Line::new(number, parts.marker, printed.as_deref().map_or(text, str::trim_ascii_end));
+        let line = Line::new(number, parts.marker, without_wrapper(&text));
         if self.header == Header::Outside || !self.read_header(&line, parts.body) {
             self.read_output(line, parts.timestamp.is_some());
         }
@@ -155,9 +153,16 @@ impl Job {
             (None, Some(b'H')) if self.merged_with.is_none() && text.starts_with("HEAD is now at ") => {
                 self.merged_with = merge_in(text);
             }
+            (None, Some(b'{')) => return self.read_go_event(line),
             (None, Some(0x80..)) => return self.read_act(line),
             _ => return false,
         }
+        true
+    }
+
+    fn read_go_event(&mut self, line: &Line) -> bool {
+        let Some(printed) = go_event_output(line.text) else { return false };
+        self.read_output(Line::new(line.number, None, printed.trim_ascii_end()), false);
         true
     }
 

@@ -139,6 +139,8 @@ fn describe_error(step: &Outcome, report: &mut LogReport) {
     excerpt.add_step(&step.bursts, &step.tail);
     if let Some(best) = best.filter(|best| best.rank == Rank::Diagnostic && error == Some(&best.first)) {
         excerpt.keep_to(&best.first);
+    } else if let Some(error) = error {
+        excerpt.drop_old_warnings(error);
     }
     report.error = error.map(unindented);
     report.excerpt = excerpt.into_lines();
@@ -215,6 +217,7 @@ fn describe_tests(entries: Vec<Entry>, step: &Outcome, report: &mut LogReport) {
     } else {
         excerpt.add_step(&step.bursts, &step.tail);
     }
+    excerpt.drop_old_warnings(error);
     report.error = Some(unindented(error));
     report.excerpt = excerpt.into_lines();
 }

@@ -19,7 +19,7 @@ pub fn without_wrapper(text: &str) -> &str {
 }
 
 /// What a test printed, if `text` is an event of `go test -json`. Other events print nothing.
-#[inline]
+#[cold]
 pub fn go_event_output(text: &str) -> Option<String> {
     #[derive(serde::Deserialize)]
     #[serde(rename_all = "PascalCase")]

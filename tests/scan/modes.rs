@@ -102,6 +102,8 @@ fn the_excerpt_of_a_compile_error_has_only_warnings_that_bear_on_it() {
     ]);
     let excerpt: Vec<_> = report.excerpt.iter().map(|line| &line.text[..7]).collect();
     assert_eq!(excerpt, ["a.c:8:1", "a.c:9:1", "Process"]);
+    let report = failing(&["a.c:1:1: warning: unused variable 'far' [-Wunused]", &progress, NO_DNS]);
+    assert_eq!(&*report.excerpt[0].text, NO_DNS);
 }
 
 #[test]
@@ -131,5 +133,19 @@ fn the_reason_is_preferred_to_what_introduces_it() {
     ];
     for (log, words) in logs {
         assert!(error(&failing(&[log])).contains(words), "{log}");
+    }
+}
+
+#[test]
+fn bazel_reports_cases_where_it_shows_them_and_no_flaky_target() {
+    assert_names("bazel", &[("//:header_test", "bad header")]);
+    let output = format!("{} Test output for //a:b:\n{FAILING_TEST}\n{}", "=".repeat(20), "=".repeat(80));
+    let results: [(_, &[&str]); 3] = [
+        ("//a:b  FAILED in 0.2s", &["Pool.Grows"]),
+        ("//a:b  TIMEOUT in 9.0s", &["Pool.Grows", "//a:b"]),
+        ("//a:b  FLAKY, failed in 1 out of 2 in 0.1s", &[]),
+    ];
+    for (result, expected) in results {
+        assert_eq!(names(&failing(&[&output, result])), expected);
     }
 }

@@ -45,6 +45,10 @@ impl Tool for GoTest {
         if self.ginkgo.read(line, ledger) {
             return Claim::Own;
         }
+        let is_idle = self.run.current.is_none() && self.speaker.is_empty() && self.crash.is_none();
+        if is_idle && !matches!(text.as_bytes().first(), Some(b'=' | b'-' | b'D' | b'F' | b'P' | b'o' | b'p')) {
+            return Claim::None;
+        }
         if let Some(name) = ["=== RUN ", "=== CONT ", "=== NAME "].iter().find_map(|it| text.strip_prefix(it)) {
             name.trim_start().clone_into(&mut self.speaker);
             self.run.current = None;

@@ -24,6 +24,10 @@ pub struct Surefire {
 impl Tool for Surefire {
     fn read(&mut self, line: &Line, ledger: &mut Ledger) -> Claim {
         const LEVELS: [&str; 3] = ["[ERROR]", "[INFO]", "[WARNING]"];
+        let is_idle = self.run.current.is_none() && !self.is_in_results && !self.is_in_crashes;
+        if is_idle && !matches!(line.trimmed.as_bytes(), [b'[' | b'T', ..] | [.., b'!']) {
+            return Claim::None;
+        }
         let unlabelled = LEVELS.iter().find_map(|level| line.trimmed.strip_prefix(level));
         let text = unlabelled.map_or(line.trimmed, str::trim_ascii_start);
         let is_class = || !text.is_empty() && !text.contains([' ', ':']) && unlabelled.is_some();

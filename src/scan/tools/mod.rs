@@ -1,5 +1,6 @@
 //! Test runners. Each reads every line of a step, and writes the failures that it recognises to the ledger.
 
+mod bazel;
 mod catch2;
 mod ctest;
 mod dotnet;
@@ -55,6 +56,7 @@ pub struct Toolbox {
 impl Default for Toolbox {
     fn default() -> Self {
         let tools: Vec<Box<dyn Tool + Send + Sync>> = vec![
+            Box::<bazel::Bazel>::default(),
             Box::<lit::Lit>::default(),
             Box::<ctest::CTest>::default(),
             Box::<rust::Nextest>::default(),
@@ -122,7 +124,9 @@ fn count_after(text: &str, word: &str) -> Option<u64> {
 }
 
 /// Splits `12: rest` at `separator`, if a number comes first.
+#[inline]
 pub fn after_number<'a>(text: &'a str, separator: &str) -> Option<(u32, &'a str)> {
+    text.as_bytes().first().filter(|first| first.is_ascii_digit())?;
     let (number, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     let rest = rest.strip_prefix(separator)?;
     Some((number.parse().ok()?, rest))

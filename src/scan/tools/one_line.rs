@@ -10,11 +10,9 @@ use crate::scan::runner_line::RunnerMarker;
 
 /// A literal that the line must hold, and a pattern with the test's name and, if it is there, the reason.
 #[rustfmt::skip]
-static FORMS: [(&str, Lazy); 14] = [
+static FORMS: [(&str, Lazy); 13] = [
     // Automake
     ("FAIL: ", Lazy::new(r"^FAIL: (\S+)$")),
-    // Bazel
-    (" in ", Lazy::new(r"^(//\S+) +(?:FAILED|TIMEOUT) in ")),
     // Boost.Test
     ("error: in \"", Lazy::new(r#"error: in "([^"]+)": (.*)"#)),
     // Qt Test
