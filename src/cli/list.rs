@@ -10,7 +10,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use super::args::{Global, List};
 use super::{Exit, console, open};
 use crate::filter::{self, Filter};
-use crate::model::{Check, Counts, State};
+use crate::model::{Check, Counts, Need, State};
 use crate::report::{self, Layout, json, words};
 use crate::session::{Depth, Pace, Session, View};
 use crate::triage::Changes;
@@ -37,17 +37,30 @@ pub async fn run(list: List, global: &Global) -> Result<Exit> {
             &view.settings.rules,
         ))?)?;
     } else {
-        console::print(report::table(&checks, if stdout().is_terminal() { Layout::Terminal } else { Layout::Piped }))?;
+        let size = stdout()
+            .is_terminal()
+            .then(|| crossterm::terminal::size().ok().filter(|size| size.0 > 0).unwrap_or((80, 24)));
+        let layout = size
+            .map_or(Layout::Piped, |(columns, rows)| Layout::Terminal { columns: columns.into(), rows: rows.into() });
+        console::print(report::table(&checks, layout))?;
         console::say(summary(&view, counts));
         view.triage.problems.iter().for_each(|problem| console::say(format_args!("Problem: {problem}")));
     }
     Ok(if counts.red() > 0 {
         Exit::Failing
-    } else if counts.total() == 0 || counts.awaited() > 0 || !view.listing.gaps.is_empty() {
+    } else if counts.total() == 0 || counts.awaited() > 0 || !view.listing.gaps.is_empty() || may_hide_red(&view, query)
+    {
         Exit::Incomplete
     } else {
         Exit::Clear
     })
+}
+
+/// A red job whose runner could not be looked up may belong among the rows that a facet selects.
+fn may_hide_red(view: &View, query: &str) -> bool {
+    let is_labelled_red =
+        |check: &Check| check.state.is_red() && view.triage.needs.contains(&Need::RunnerLabels(check.id.clone()));
+    query.contains(':') && !view.triage.problems.is_empty() && view.listing.checks.iter().any(is_labelled_red)
 }
 
 fn summary(view: &View, shown: Counts) -> String {

@@ -24,6 +24,7 @@ use crate::model::{Repo, Trackers};
 pub use markers::{MarkerError, lit_markers, test_list_markers};
 pub use mention::{mentions, offers_known_issue};
 pub use prose::prose_of;
+pub use reference::may_hold_reference;
 pub use signature::{ErrorMatcher, KNOWN_BUILD_ERROR, Signature, signature};
 
 /// Where a text was written, which decides what its references mean.

@@ -70,7 +70,9 @@ pub fn explain(finding: &Finding, listing: &Listing) -> Vec<Sentence> {
     let base = finding
         .base
         .as_ref()
-        .filter(|base| !has_other_excuse || !matches!(base, BaseResult::NotRun | BaseResult::Checking));
+        .filter(|base| !has_other_excuse || !matches!(base, BaseResult::NotRun | BaseResult::Checking))
+        // Without a pull request, the commit may well be on the base branch itself.
+        .filter(|base| listing.pull.is_some() || **base != BaseResult::NotRun);
     sentences.extend(base.map(|base| of_base(base, listing, has_other_excuse)));
     sentences.extend(
         finding
@@ -169,7 +171,7 @@ fn of_base(base: &BaseResult, listing: &Listing, has_other_excuse: bool) -> Sent
                 [ours("Also fails on "), branch(), at, Piece::Link(job.clone(), url.clone()), ours(".")],
             );
         }
-        BaseResult::Different => (Tone::Doubtful, "Fails in a different way on "),
+        BaseResult::Different => (Tone::Doubtful, "A job like it fails, but not in this way, on "),
         BaseResult::Passed => (if has_other_excuse { Tone::Neutral } else { Tone::Against }, "Passes on "),
         BaseResult::NotRun => (Tone::Neutral, "Not run on "),
         BaseResult::Checking => (Tone::Neutral, "Still comparing with "),

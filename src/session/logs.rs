@@ -1,6 +1,7 @@
 //! Gets a job's log onto disk, once, and scans it there.
 
 use std::fs::File;
+use std::io::Seek;
 
 use super::{Workspace, demo};
 use crate::forge::{Error, Result};
@@ -25,7 +26,9 @@ impl Workspace {
         let staged = self.cache().stage()?;
         forge.download_log(repo, check, staged.as_file()).await?;
         if check.state.is_awaited() {
-            return Ok(staged.reopen()?);
+            let mut file = staged.into_file();
+            file.rewind()?;
+            return Ok(file);
         }
         let cache = self.cache().clone();
         off_thread(move || cache.keep_blob(&key, staged)).await

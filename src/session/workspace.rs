@@ -188,9 +188,6 @@ impl Workspace {
 
 pub(super) fn never_fetched(what: &impl std::fmt::Display) -> Error {
     Error::NoSuch(
-        format!(
-            "that was never fetched from {what}, or has left the cache; run once without --offline, with the same token"
-        )
-        .into(),
+        format!("the cache has nothing to show for {what}; run once without --offline, with the same token").into(),
     )
 }

@@ -124,7 +124,10 @@ impl<'a> Marks<'a> {
         let subjects =
             [markable(failure, self.listing), whole_check(&self.listing.checks[failure.check], self.listing)];
         let marks = subjects.iter().filter_map(|subject| self.by_slot.get(&Slot::from(subject)).copied());
-        marks.map(|mark| (mark, self.lapse(mark, failure, evidence))).min_by_key(|(_, lapse)| lapse.is_some())
+        // A mark with sightings was made on one failure. If it had only its check to go by, it still covers no other.
+        let is_for_it = |mark: &Mark| mark.seen.is_empty() || Slot::from(&mark.on) == Slot::from(&subjects[0]);
+        let marks = marks.map(|mark| (mark, self.lapse(mark, failure, evidence)));
+        marks.filter(|(mark, lapse)| lapse.is_some() || is_for_it(mark)).min_by_key(|(_, lapse)| lapse.is_some())
     }
 
     fn lapse(&self, mark: &'a Mark, failure: &Failure, evidence: &Evidence) -> Option<Lapse> {

@@ -12,7 +12,6 @@ use super::overlay::Overlay;
 use crate::filter::Filter;
 use crate::model::{CheckId, State, Target, Text};
 use crate::session::{Freshness, View};
-use crate::triage::MarkEdit;
 
 pub struct App {
     pub(super) opening: Option<Target>,
@@ -24,7 +23,6 @@ pub struct App {
     pub(super) notice: Option<Notice>,
     pub(super) draft: Option<Draft>,
     pub(super) unfinished_file: Option<NoteFile>,
-    pub(super) undo: Vec<MarkEdit>,
     pub(super) writes: Writes,
     pub(super) is_refreshing: bool,
     pub(super) is_slow: bool,
@@ -48,7 +46,6 @@ impl App {
             notice: None,
             draft: None,
             unfinished_file: None,
-            undo: Vec::new(),
             writes: Writes::default(),
             is_refreshing: false,
             is_slow: false,
@@ -74,8 +71,7 @@ impl App {
             Message::View(view) => self.show(view, Selection::Follows),
             Message::Slow => self.is_slow = true,
             Message::Refreshing(is_refreshing) => self.is_refreshing = is_refreshing,
-            Message::Marked { view, undo, words } => {
-                self.undo.push(undo);
+            Message::Marked(view, words) => {
                 self.show(view, Selection::Stays);
                 self.say(format!("{words}. u undoes it"));
             }
@@ -94,7 +90,7 @@ impl App {
                     self.complain(words);
                 }
             }
-            Message::NoteEdited(note) => self.take_edited_note(note),
+            Message::NoteEdited(before, edited) => self.take_edited_note(before, edited),
             Message::NoteWritten(file) => self.take_note_file(file),
             Message::Written(write, outcome) => self.take_written(write, outcome),
             Message::FileExists(file) => self.confirm_replacing(file),

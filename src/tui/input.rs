@@ -1,6 +1,6 @@
 //! Sends each key and click to whatever is on top.
 
-use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::App;
@@ -12,6 +12,10 @@ use super::overlay::{Content, Overlay, Prompt, Reader};
 use super::widgets::Motion;
 
 const ROWS_A_NOTCH: usize = 3;
+
+fn is_alt_alone(modifiers: KeyModifiers) -> bool {
+    cfg!(unix) && modifiers - KeyModifiers::SHIFT == KeyModifiers::ALT
+}
 
 impl App {
     /// Whether an event can change anything. Mere mouse movement must not cost a frame.
@@ -43,6 +47,11 @@ impl App {
         self.notice = None;
         match event {
             Event::Mouse(mouse) => self.take_mouse(*mouse),
+            // Over a slow link, Esc and the next letter arrive together, which reads as Alt with that letter.
+            Event::Key(key @ KeyEvent { code: KeyCode::Char(_), .. }) if is_alt_alone(key.modifiers) => {
+                self.act(Action::Back);
+                self.take_input(&Event::Key(KeyEvent { modifiers: key.modifiers - KeyModifiers::ALT, ..*key }));
+            }
             Event::Key(key) => match keys::action(*key, &self.scopes()) {
                 Some(Action::Toggle) if matches!(self.overlays.last(), Some(Overlay::Picker(one)) if !one.can_toggle()) =>
                 {
@@ -224,7 +233,7 @@ impl App {
             Action::DraftIssue => self.draft_issue(),
             Action::Mark => self.mark(),
             Action::Accept => self.accept_issue(),
-            Action::Undo => self.undo_mark(),
+            Action::Undo => self.ask(Request::Undo),
             Action::Rerun => self.rerun(),
             Action::Note => self.show_note(),
             Action::Problems => self.show_problems(),

@@ -225,7 +225,7 @@ pub const KEYMAP: &[(Scope, &[Binding])] = {
             bind(&[(letter('q'), Quit)], "", "quit"),
         ]),
         (Scope::Always, &[
-            bind(&[(Plain(Code::Esc), Back)], "back", "close the overlay, else the log, else clear the filter"),
+            bind(&[(Plain(Code::Esc), Back)], "back", "close the overlay or log, else clear the selected rows or filter"),
             bind(&[(control('c'), Abort)], "", "quit, even from a prompt"),
             bind(&[(control('z'), Suspend), (control('l'), Repaint)], "", "suspend; repaint"),
         ]),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crossterm::event::Event;
 
+use super::flows::Draft;
 use super::log::{Found, LogFile, Seek};
 use crate::model::{Check, CheckId, Link, Listing, OpenPull, Repo, Target, Text};
 use crate::session::View;
@@ -24,14 +25,11 @@ pub enum Message {
     Refreshing(bool),
     /// The server has yet to answer the first request.
     Slow,
-    Marked {
-        view: Arc<View>,
-        undo: MarkEdit,
-        words: Text,
-    },
+    /// The view after a mark, and what the mark was.
+    Marked(Arc<View>, Text),
     LogOpened(CheckId, Result<Arc<LogFile>, Text>),
     LogSearched(Found),
-    NoteEdited(String),
+    NoteEdited(Draft, String),
     NoteWritten(NoteFile),
     /// How a write to the forge ended, in words.
     Written(Write, Result<Text, Text>),
@@ -86,7 +84,7 @@ pub enum Effect {
     CaptureMouse(bool),
     Browse(Link),
     Copy(String),
-    EditNote(String),
+    EditNote(Draft),
     WriteNote(NoteFile, Replacing),
     SearchLog(Seek),
     Ask(Request),
@@ -102,7 +100,7 @@ pub enum Request {
     OpenLog(Box<Check>),
     /// The words say what the edit does.
     Mark(MarkEdit, Text),
-    Undo(MarkEdit),
+    Undo,
     Post(Arc<Listing>, String),
     Rerun(Arc<Listing>, RerunPlan),
 }

@@ -95,8 +95,8 @@ impl Driver {
             }
             Effect::Ask(Request::Mark(edit, words)) => {
                 let _inside = self.runtime.enter();
-                let undo = self.session.edit_marks(edit).unwrap();
-                return Some(Message::Marked { view: self.session.view()?.clone(), undo, words });
+                self.session.edit_marks(edit).unwrap();
+                return Some(Message::Marked(self.session.view()?.clone(), words));
             }
             _ => {}
         }

@@ -4,7 +4,7 @@ use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventK
 use insta::assert_snapshot;
 
 use crate::driver::Driver;
-use crate::support::{Fault, GitHub, Issue, Job};
+use crate::support::{Fault, GitHub, Issue, Job, gtest_log, job_log};
 
 #[test]
 fn each_view_fits_a_small_terminal() {
@@ -82,6 +82,19 @@ fn a_mark_covers_only_the_jobs_that_the_filter_shows() {
         .press("mf\nseen twice\n")
         .shows("Marked flaky: seen twice");
     driver.press("\x1bg").selects("✗").shows("2 open");
+}
+
+#[test]
+fn a_mark_on_a_cancellation_does_not_cover_the_test_that_failed_before_it() {
+    let stopped = Job::stopped_by_fail_fast("test (b)").log(&job_log(&gtest_log(&["Pool.Grows"])));
+    let github = GitHub::start(|pull| _ = pull.run("CI", [stopped.annotation("Process completed with exit code 1.")]));
+    Driver::of(&github, 80, 24)
+        .shows("1 open")
+        .press("G")
+        .selects("fail-fast")
+        .press("mi\n\n")
+        .shows("Marked")
+        .shows("1 open");
 }
 
 #[test]

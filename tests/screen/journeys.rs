@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::pty::Pty;
-use crate::support::{Fault, GitHub, Issue, Job, NUMBER, PULL, REPO, User};
+use crate::support::{Fault, GitHub, Issue, Job, NUMBER, Outcome, PULL, REPO, User};
 
 fn red_pull() -> GitHub {
     GitHub::start(|pull| {
@@ -53,7 +53,7 @@ fn an_edited_note_that_the_triage_has_overtaken_needs_a_second_yes() {
     let github = red_pull();
     let user = script(User::of(&github), "EDITOR", "echo 'Words of my own' >> \"$1\"");
     let mut screen = Pty::start(&user, &[PULL]);
-    screen.settled().press("ev").shows("as you edited it").press("\x1b").shows("1 Findings");
+    screen.settled().press("ev").shows("as you edited it").press("\x1b");
     screen
         .press("mr\r\r")
         .shows("u undoes it")
@@ -61,6 +61,18 @@ fn an_edited_note_that_the_triage_has_overtaken_needs_a_second_yes() {
         .shows("OUT OF DATE")
         .press("p")
         .shows("Use the outdated note?");
+}
+
+#[test]
+fn edits_outlive_ctrl_c_and_a_push_in_the_editor_but_are_not_posted_for_the_new_commit() {
+    let github = red_pull();
+    let editor = "trap 'echo mine > \"$1\"; echo interrupted' INT; echo editing; read -r key; read -r key; true";
+    let user = script(User::of(&github), "EDITOR", editor);
+    let mut screen = Pty::start(&user, &[PULL, "--interval", "1"]);
+    screen.settled().press("ev").shows("editing").press("\x03").shows("interrupted");
+    github.change(|pull| _ = pull.push().run("CI", [Job::failing("later", &["Pool.Leaks"])]));
+    github.wait_for("/blobs/", 2);
+    screen.press("\r\r").shows("OUT OF DATE").press("p").shows("for an earlier commit");
 }
 
 #[test]
@@ -99,13 +111,7 @@ fn marks_are_undone_and_the_last_is_kept_even_if_the_next_key_quits() {
     let github = red_pull();
     let user = User::of(&github);
     let mut screen = Pty::start(&user, &[PULL]);
-    screen
-        .settled()
-        .press("mi\r\r")
-        .shows("u undoes it")
-        .press("u")
-        .shows("Undid the last mark")
-        .shows("Known issue #101");
+    screen.settled().press("mi\r\ru").shows("Undid the last mark").shows("Known issue #101");
     screen.press("mr\rmy doing\rq").exits(0);
     user.run(&["note", PULL]).says("Marked real: my doing");
 }
@@ -139,6 +145,13 @@ fn with_no_pull_request_named_one_is_picked() {
     let github = red_pull();
     let user = User::of(&github);
     Pty::start(&user, &["-R", REPO]).shows(&format!("#{NUMBER} Flush the queue")).press("\r").shows("2 of 2 checks");
+}
+
+#[test]
+fn the_picker_does_not_show_a_run_that_awaits_approval_as_green() {
+    let github =
+        GitHub::start(|pull| _ = pull.run("Lint", [Job::passed("lint")]).empty_run("CI", Outcome::AwaitingApproval));
+    Pty::start(&User::of(&github), &["-R", REPO]).shows(&format!("! #{NUMBER}"));
 }
 
 #[test]

@@ -85,8 +85,9 @@ impl Pty {
             .1
             .wait_timeout_while(self.seen.0.lock().unwrap(), PATIENCE, |seen| !holds(seen) && !seen.has_ended);
         let (seen, _) = waited.unwrap();
-        assert!(holds(&seen), "waited in vain for {what}:\n{}", seen.screen().contents());
+        let (has_come, screen) = (holds(&seen), seen.screen().contents());
         drop(seen);
+        assert!(has_come, "waited in vain for {what}:\n{screen}");
         self
     }
 

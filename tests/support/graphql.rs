@@ -109,9 +109,11 @@ fn open_pulls(scenario: &Scenario) -> Value {
         () if conclusions.contains(&None) => "PENDING",
         () => "SUCCESS",
     };
+    let suites: Vec<_> = conclusions.iter().map(|conclusion| json!({ "conclusion": conclusion })).collect();
     let row = json!({
         "number": NUMBER, "title": scenario.title, "author": { "login": AUTHOR },
         "statusCheckRollup": (!conclusions.is_empty()).then(|| json!({ "state": state })),
+        "commits": { "nodes": [{ "commit": { "checkSuites": { "nodes": suites } } }] },
     });
     json!({ "requested": { "nodes": [] }, "repository": { "pullRequests": { "nodes": [row] } } })
 }

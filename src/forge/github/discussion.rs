@@ -12,6 +12,7 @@ use super::graphql::Nodes;
 use crate::forge::rest::{merge_comments, wire};
 use crate::forge::{Error, Result};
 use crate::model::{Comment, Issue, Partial, Repo};
+use crate::refs::may_hold_reference;
 
 const MINIMIZED: &str = "query Minimized($ids: [ID!]!) { nodes(ids: $ids) { ... on Minimizable { isMinimized } } }";
 
@@ -49,13 +50,11 @@ impl GitHub {
 
     /// REST does not say whether a review or inline comment is hidden. It matters only for one that may hold a link.
     async fn find_minimized(&self, comments: &mut [wire::Comment]) -> Result<()> {
-        let may_link =
-            |body: &str| body.as_bytes().windows(2).any(|pair| b"#/-".contains(&pair[0]) && pair[1].is_ascii_digit());
         let is_unsure = |comment: &&mut wire::Comment| {
             self.rest.client.has_token()
                 && comment.minimized.is_none()
                 && comment.node_id.is_some()
-                && comment.body.as_deref().is_some_and(may_link)
+                && comment.body.as_deref().is_some_and(may_hold_reference)
         };
         let mut unsure = comments.iter_mut().filter(is_unsure).collect_vec();
         let batches = unsure.chunks_mut(100).map(|batch| async {

@@ -7,11 +7,12 @@ use serde_json::json;
 
 use super::GitHub;
 use super::graphql::Nodes;
+use super::wire::Progress;
 use crate::forge::Result;
 use crate::forge::error::optional;
 use crate::forge::rest::rows::status_state;
 use crate::forge::rest::wire::{Pull, Repository, User, login};
-use crate::model::{BranchHead, Locator, OpenPull, Repo, Sha, Subject, Target};
+use crate::model::{BranchHead, Locator, OpenPull, Repo, Sha, State, Subject, Target};
 
 const OPEN_PULLS: &str = "query OpenPulls($owner: String!, $name: String!, $requested: String!) {
   requested: search(type: ISSUE, query: $requested, first: 30) { nodes { ...Row } }
@@ -19,7 +20,11 @@ const OPEN_PULLS: &str = "query OpenPulls($owner: String!, $name: String!, $requ
     pullRequests(states: OPEN, first: 50, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { ...Row } }
   }
 }
-fragment Row on PullRequest { number title author { login } statusCheckRollup { state } }";
+fragment Row on PullRequest {
+  number title author { login }
+  statusCheckRollup { state }
+  commits(last: 1) { nodes { commit { checkSuites(last: 20) { nodes { status conclusion } } } } }
+}";
 
 #[derive(Deserialize)]
 struct OpenPulls {
@@ -40,6 +45,28 @@ struct Row {
     title: String,
     author: Option<User>,
     status_check_rollup: Option<Rollup>,
+    commits: Option<Nodes<Head>>,
+}
+
+#[derive(Deserialize)]
+struct Head {
+    commit: Commit,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Commit {
+    check_suites: Option<Nodes<Progress>>,
+}
+
+impl Row {
+    /// The roll-up leaves out a run that has no jobs, because it broke or awaits approval.
+    fn state(&self) -> Option<State> {
+        let heads = self.commits.iter().flat_map(|commits| &commits.nodes);
+        let suites = heads.flat_map(|head| &head.commit.check_suites).flat_map(|suites| &suites.nodes);
+        let stuck = suites.map(Progress::state).filter(|state| matches!(state, State::Failed | State::Blocked));
+        stuck.chain(self.status_check_rollup.iter().map(|rollup| status_state(&rollup.state, ""))).min()
+    }
 }
 
 #[derive(Deserialize)]
@@ -164,10 +191,11 @@ impl GitHub {
         let rows = [(found.requested, true), (found.repository.pull_requests, false)].into_iter().flat_map(
             |(rows, awaits_review)| {
                 rows.nodes.into_iter().map(move |row| OpenPull {
+                    state: row.state(),
                     number: row.number,
                     title: row.title.into(),
                     author: login(&row.author),
-                    state: row.status_check_rollup.map(|rollup| status_state(&rollup.state, "")),
+
                     awaits_review,
                 })
             },

@@ -78,7 +78,8 @@ impl Findings {
     }
 
     fn is_toggled(&self, finding: &Finding, sifted: &Sifted) -> bool {
-        !self.toggled.is_empty() && self.toggled.contains(&anchor_of(finding.first(), sifted))
+        !self.toggled.is_empty()
+            && finding.failures.iter().any(|failure| self.toggled.contains(&anchor_of(failure, sifted)))
     }
 
     fn listed<'a>(&self, sifted: &'a Sifted) -> impl Iterator<Item = &'a Finding> {

@@ -13,7 +13,7 @@ use crate::report::words;
 use crate::session::View;
 use crate::triage::{Decision, Finding, MarkEdit};
 use crate::tui::App;
-use crate::tui::board::{Board, Chosen};
+use crate::tui::board::{Board, Chosen, Tab};
 use crate::tui::message::Request;
 use crate::tui::overlay::{Choice, Overlay, Picker, Prompt};
 use crate::tui::widgets::{fit, theme};
@@ -145,11 +145,15 @@ impl App {
     pub(in crate::tui) fn accept_issue(&mut self) {
         let Some(board) = &self.board else { return };
         let row = board.row();
-        let offers = row.offers().map(|link| Candidate::of_link(link, &board.view().listing)).collect_vec();
-        let subject = match (&row.findings[..], offers.len()) {
-            (_, 0) => Err("No issue is claimed or suggested for this. m marks it with one of yours"),
-            ([_], _) => Subject::of(row.findings, Vec::new(), board),
-            _ => Err("This job has several failures; accept an issue for one of them in Findings"),
+        // The likeliest choice comes first.
+        let offers =
+            row.offers().sorted_by_key(|link| link.issue.as_ref().is_none_or(|issue| issue.state != IssueState::Open));
+        let offers = offers.map(|link| Candidate::of_link(link, &board.view().listing)).collect_vec();
+        let subject = match offers.len() {
+            _ if board.tab() != Tab::Findings => Err("An issue is accepted for a failure, in Findings"),
+            _ if board.sheet().toggled() > 0 => Err("An issue is accepted for one finding at a time; m marks several"),
+            0 => Err("No issue awaits your verdict here. m marks it with one of yours"),
+            _ => Subject::of(row.findings, Vec::new(), board),
         };
         let subject = match subject {
             Ok(subject) => subject,
@@ -160,12 +164,5 @@ impl App {
             Err(why) => app.complain(why),
         };
         self.take_or_pick_issue("Accept which issue?", offers, accept);
-    }
-
-    pub(in crate::tui) fn undo_mark(&mut self) {
-        match self.undo.pop() {
-            Some(edit) => self.ask(Request::Undo(edit)),
-            None => self.complain("There is no mark to undo"),
-        }
     }
 }

@@ -13,8 +13,9 @@ use crate::tui::overlay::{Content, Overlay, Prompt, Reader};
 use crate::tui::widgets::theme;
 
 /// The note as the user has edited it. It no longer follows the triage.
+#[derive(Clone)]
 pub struct Draft {
-    note: String,
+    pub(in crate::tui) note: String,
     /// What it was made from, so that it is never posted for a later commit.
     listing: Arc<Listing>,
     /// The gist of the note before the edits.
@@ -78,13 +79,20 @@ impl App {
     }
 
     pub(in crate::tui) fn edit_note(&mut self) {
-        self.note().into_iter().for_each(|(note, _)| self.effect(Effect::EditNote(note)));
+        let fresh = |view: Arc<View>| Draft {
+            note: generated(&view),
+            listing: view.listing.clone(),
+            basis: gist(&view),
+            is_kept: false,
+        };
+        let draft = self.draft.clone().or_else(|| self.view().map(fresh));
+        draft.into_iter().for_each(|draft| self.effect(Effect::EditNote(draft)));
     }
 
-    pub(in crate::tui) fn take_edited_note(&mut self, edited: String) {
-        if let Some(((_, listing), view)) = self.note().filter(|(note, _)| *note != edited).zip(self.view()) {
-            let basis = self.draft.take().map_or_else(|| gist(&view), |draft| draft.basis);
-            self.draft = Some(Draft { note: edited, listing, basis, is_kept: false });
+    /// `before` is what went into the editor. The triage may have moved on since.
+    pub(in crate::tui) fn take_edited_note(&mut self, before: Draft, edited: String) {
+        if edited != before.note {
+            self.draft = Some(Draft { note: edited, is_kept: false, ..before });
             self.renew_note();
         }
     }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use ratatui::prelude::*;
 
 use crate::report::words;
+use crate::session::Freshness;
 use crate::triage::RerunPlan;
 use crate::tui::App;
 use crate::tui::board::Chosen;
@@ -25,7 +26,10 @@ impl App {
             }
         };
         let plan = RerunPlan::new(&view.listing, checks);
-        if let Some(reason) = view.freshness.why_read_only() {
+        let unconfirmed = (view.freshness == Freshness::Stored)
+            .then_some("these checks are from the last look, and not yet confirmed");
+        let no_token = view.abilities.advice.map(|_| "that needs a token");
+        if let Some(reason) = view.freshness.why_read_only().or(unconfirmed).or(no_token) {
             return self.complain(format!("Cannot re-run: {reason}"));
         }
         if plan.reruns.is_empty() {

@@ -37,7 +37,7 @@ pub async fn run(open: impl FnOnce() -> Result<Opened> + Send + 'static, options
     let (messages, mut inbox) = mpsc::unbounded_channel();
     let (requests, orders) = mpsc::unbounded_channel();
     let mut worker = tokio::spawn(worker::run(open, options.interval, orders, messages.clone()));
-    let mut signals = Signals::new()?;
+    let signals = Signals::new()?;
     let mut app = App::new(options.query, options.mouse, TimeZone::system());
     let mut arrived = Vec::new();
     let first_view = async {
@@ -52,7 +52,7 @@ pub async fn run(open: impl FnOnce() -> Result<Opened> + Send + 'static, options
     }
 
     let screen = Screen::enter(options.mouse).context("could not use the terminal")?;
-    let mut runtime = Runtime { screen, events: Some(EventStream::new()), messages, requests };
+    let mut runtime = Runtime { screen, signals, events: Some(EventStream::new()), messages, requests };
     loop {
         for effect in arrived.drain(..).flat_map(|message| app.update(message)) {
             if runtime.carry_out(effect)?.is_break() {
@@ -67,7 +67,7 @@ pub async fn run(open: impl FnOnce() -> Result<Opened> + Send + 'static, options
         while arrived.is_empty() {
             tokio::select! {
                 biased;
-                signal = signals.ending() => return Ok(Some(signal)),
+                signal = runtime.signals.ending() => return Ok(Some(signal)),
                 event = events.next() => arrived.extend(input(event)?),
                 _ = inbox.recv_many(&mut arrived, 64) => {}
                 ended = &mut worker => return ended?.map(|()| None),
@@ -83,6 +83,7 @@ fn input(event: Option<std::io::Result<crossterm::event::Event>>) -> Result<Opti
 
 struct Runtime {
     screen: Screen,
+    signals: Signals,
     /// Absent while another program has the keyboard.
     events: Option<EventStream>,
     messages: UnboundedSender<Message>,
@@ -100,9 +101,12 @@ impl Runtime {
             Effect::CaptureMouse(captures) => self.screen.capture_mouse(captures)?,
             Effect::Repaint => self.screen.lend(|| ())?,
             Effect::Suspend => self.lend(signals::suspend)?,
-            Effect::EditNote(note) => {
-                let edited = self.lend(|| programs::edit(&note))?;
-                self.messages.send(edited.map_or_else(Message::trouble, Message::NoteEdited)).ok();
+            Effect::EditNote(draft) => {
+                let edited = self.lend(|| programs::edit(&draft.note))?;
+                self.signals.forget_keyboard()?;
+                self.messages
+                    .send(edited.map_or_else(Message::trouble, |edited| Message::NoteEdited(draft, edited)))
+                    .ok();
             }
             // On this thread, so that the file is whole even if the next key quits.
             Effect::WriteNote(file, replacing) => {

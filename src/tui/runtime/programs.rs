@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,7 +16,9 @@ const DEFAULT_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 fn configured(variables: &[&str]) -> Result<Option<Command>> {
     let set = |name: &&str| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
     let Some(value) = variables.iter().find_map(set) else { return Ok(None) };
-    let words = shlex::split(&value).unwrap_or_default();
+    // Splitting would eat the backslashes of a Windows path.
+    let words =
+        if Path::new(&value).is_file() { vec![value.clone()] } else { shlex::split(&value).unwrap_or_default() };
     let (program, arguments) = words.split_first().with_context(|| format!("`{value}` is not a command"))?;
     let mut command = Command::new(program);
     command.args(arguments);

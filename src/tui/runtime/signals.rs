@@ -16,6 +16,13 @@ mod platform {
             kinds.into_iter().map(|kind| Ok((kind, signal(kind)?))).collect::<Result<_, _>>().map(Self)
         }
 
+        /// Drops the signals that keys have sent so far: they were meant for the program that had the terminal.
+        pub fn forget_keyboard(&mut self) -> std::io::Result<()> {
+            let mut typed =
+                self.0.iter_mut().filter(|(kind, _)| [SignalKind::interrupt(), SignalKind::quit()].contains(kind));
+            typed.try_for_each(|(kind, listener)| signal(*kind).map(|fresh| *listener = fresh))
+        }
+
         /// Waits for one, and gives its number.
         pub async fn ending(&mut self) -> u8 {
             let (_, index, _) = select_all(self.0.iter_mut().map(|(_, signal)| Box::pin(signal.recv()))).await;
@@ -38,6 +45,11 @@ mod platform {
     impl Signals {
         pub fn new() -> std::io::Result<Self> {
             Ok(Self)
+        }
+
+        /// Nothing is heard but while `ending` waits.
+        pub fn forget_keyboard(&mut self) -> std::io::Result<()> {
+            Ok(())
         }
 
         pub async fn ending(&mut self) -> u8 {

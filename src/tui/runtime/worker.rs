@@ -30,6 +30,9 @@ struct Worker {
     workspace: Workspace,
     repo: Repo,
     session: Option<(Target, Session)>,
+    /// What to go back to if the first fetch of another pull request fails.
+    former: Option<Target>,
+    undo: Vec<MarkEdit>,
     pace: Pace,
     next_refresh: Option<Instant>,
     preferred: Option<(Instant, CheckId)>,
@@ -51,6 +54,8 @@ pub async fn run(
         workspace: workspace.clone(),
         repo: repo.clone(),
         session: None,
+        former: None,
+        undo: Vec::new(),
         pace: Pace::new(interval),
         next_refresh: None,
         preferred: None,
@@ -95,7 +100,8 @@ impl Worker {
         let mut session = Session::new(self.workspace.clone(), target.clone(), Depth::Findings);
         session.show_stored();
         self.send(Message::Opening(Some(target.clone()), session.view().cloned()));
-        (self.session, self.next_refresh) = (Some((target, session)), None);
+        let former = self.session.replace((target, session)).filter(|(_, former)| former.view().is_some());
+        (self.former, self.next_refresh, self.undo) = (former.map(|(target, _)| target), None, Vec::new());
     }
 
     fn start(&mut self, target: Target) -> Result<()> {
@@ -157,13 +163,20 @@ impl Worker {
         self.slow_at = None;
         let Some((_, session)) = &self.session else { return Ok(()) };
         // Once there is a view, it reports the trouble itself, and the next refresh may do better.
-        let Some(view) = session.view() else { return Ok(outcome?) };
+        let Some(view) = session.view() else { return outcome.or_else(|error| self.go_back(error)) };
         self.send(Message::View(view.clone()));
         if session.is_settled() && self.next_refresh.is_none() {
             let is_running = view.listing.checks.is_empty() || view.listing.counts().of(State::Pending) > 0;
             self.next_refresh = Some(Instant::now() + self.pace.pause(session.usage(), is_running, Timestamp::now()));
             self.send(Message::Refreshing(false));
         }
+        Ok(())
+    }
+
+    fn go_back(&mut self, error: forge::Error) -> Result<()> {
+        let Some(former) = self.former.take() else { return Err(error.into()) };
+        self.start(former)?;
+        self.send(Message::trouble(format_args!("Could not open that pull request: {error}")));
         Ok(())
     }
 
@@ -193,11 +206,13 @@ impl Worker {
             Request::Rerun(listing, plan) => _ = self.errands.spawn(errands::rerun(workspace, listing, plan)),
             Request::Mark(edit, words) => {
                 if let Some((view, undo)) = self.edit_marks(edit) {
-                    self.send(Message::Marked { view, undo, words });
+                    self.undo.push(undo);
+                    self.send(Message::Marked(view, words));
                 }
             }
-            Request::Undo(edit) => {
-                if let Some((view, _)) = self.edit_marks(edit) {
+            Request::Undo if self.undo.is_empty() => self.send(Message::trouble("There is no mark to undo")),
+            Request::Undo => {
+                if let Some((view, _)) = self.undo.pop().and_then(|edit| self.edit_marks(edit)) {
                     self.send(Message::View(view));
                     self.send(Message::done("Undid the last mark"));
                 }
