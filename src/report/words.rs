@@ -110,7 +110,7 @@ pub fn why_untested(state: State) -> &'static str {
         State::Blocked => "Awaiting approval",
         State::Pending => "Not finished",
         State::Skipped => "Skipped in a red run",
-        State::Cancelled => "Cancelled",
+        State::Cancelled => "Cancelled (see above)",
         State::Failed | State::Passed => "Ended without a result",
     }
 }

@@ -12,6 +12,8 @@ use crate::report::words;
 use crate::triage::{Change, Standing};
 use crate::tui::widgets::{Cursor, Motion, Way, fit, theme};
 
+/// The least and the most that is kept for names before the optional columns get any.
+const NAME_ROOM: (usize, usize) = (30, 90);
 const WIDEST_STATUS: usize = 16;
 const WIDEST_WORKFLOW: usize = 24;
 const WIDEST_PLATFORM: usize = 44;
@@ -148,7 +150,7 @@ impl Sheet for Checks {
         let rows = rows.collect_vec();
         let statuses = rows.iter().map(|(_, status)| status.width()).max().unwrap_or_default().min(WIDEST_STATUS);
         // Names come first. The other columns get what the longest name leaves, if that is worth having.
-        let mut spare = width.saturating_sub(self.longest_name.min(90) + WIDEST_STATUS + 12);
+        let mut spare = width.saturating_sub(self.longest_name.clamp(NAME_ROOM.0, NAME_ROOM.1) + WIDEST_STATUS + 12);
         let [workflows, platforms] = [WIDEST_WORKFLOW, WIDEST_PLATFORM].map(|widest| {
             let taken = if spare < 14 { 0 } else { widest.min(spare - 2) };
             spare = spare.saturating_sub(taken + 2);

@@ -71,7 +71,13 @@ pub fn issue_state(issue: Option<&Issue>) -> Span<'static> {
 }
 
 pub fn issue_heading(id: &IssueRef, issue: Option<&Issue>, listing: &Listing) -> Line<'static> {
-    vec![Span::styled(id.relative_to(listing.repo()), theme::LINK.bold()), " ".into(), issue_state(issue)].into()
+    let moved = issue.filter(|issue| issue.id != *id).map(|issue| format!(", now {}", issue.id)).unwrap_or_default();
+    vec![
+        Span::styled(id.relative_to(listing.repo()), theme::LINK.bold()),
+        format!("{moved} ").into(),
+        issue_state(issue),
+    ]
+    .into()
 }
 
 /// A heading, ruled to the right edge.
