@@ -21,7 +21,6 @@ pub async fn run(mark: args::Mark, global: &Global) -> Result<Exit> {
         args::Verdict::Real => Some(Verdict::Real),
         args::Verdict::None => None,
     };
-    ensure!(verdict != Some(Verdict::Known) || mark.issue.is_some(), "a known failure needs its issue; add --issue N");
     let opened = open::open(Some(&mark.pull), global)?;
     let (mut session, view) = open::fetch(&opened, Depth::Failures).await?;
     let issue = mark

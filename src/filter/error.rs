@@ -35,7 +35,12 @@ impl Advice {
         const NEAR: f64 = 0.8;
         const MAX_CHOICES: usize = 16;
         let typed = typed.to_lowercase();
-        let scored = choices.unique().map(|choice| (strsim::jaro_winkler(&typed, &choice.to_lowercase()), choice));
+        // Jaro's measure finds nothing alike in a short word with two letters swapped.
+        let is_one_slip =
+            |choice: &str| typed.len() > 2 && typed.len() == choice.len() && strsim::osa_distance(&typed, choice) == 1;
+        let likeness =
+            |choice: &str| strsim::jaro_winkler(&typed, choice).max(if is_one_slip(choice) { NEAR } else { 0.0 });
+        let scored = choices.unique().map(|choice| (likeness(&choice.to_lowercase()), choice));
         let ranked = scored.sorted_by(|one, other| other.0.total_cmp(&one.0)).take(MAX_CHOICES).collect_vec();
         match ranked.first() {
             Some((score, nearest)) if *score >= NEAR => Self::Nearest((*nearest).into()),

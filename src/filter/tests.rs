@@ -110,6 +110,7 @@ fn mistakes_say_what_to_type() {
         ("is:xyz", "try required, red, retried"),
         ("os:linux,", "lacks a value"),
         ("\"open", "never closed"),
+        ("adapter:hpi", "did you mean `hip`?"),
     ] {
         let error = parse(query).unwrap_err().to_string();
         assert!(error.contains(advice), "{query}: {error}");

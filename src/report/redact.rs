@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
 
+use crate::forge::tokens_in_environment;
+
 /// Each keeps its first group and loses the rest of its match.
 const SECRETS: [&str; 6] = [
     r"()\b(?:gh[pousr]_\w{8,}|github_pat_\w{8,}|glpat-[\w-]{8,}|xox[a-z]-[\w-]{8,}|(?:hf|npm)_[A-Za-z0-9]{20,}|pypi-[\w-]{30,}|A[KS]IA[0-9A-Z]{16}|sk-[\w-]{20,})",
@@ -16,7 +18,11 @@ const SECRETS: [&str; 6] = [
 ];
 
 static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    SECRETS.iter().filter_map(|pattern| RegexBuilder::new(pattern).unicode(false).build().ok()).collect()
+    // The user's own token need not look like one. A very short value is a placeholder, and may be a word too.
+    let own =
+        tokens_in_environment().filter(|token| token.len() >= 8).map(|token| format!("(){}", regex::escape(&token)));
+    let patterns = SECRETS.into_iter().map(String::from).chain(own);
+    patterns.filter_map(|pattern| RegexBuilder::new(&pattern).unicode(false).build().ok()).collect()
 });
 
 pub fn redact(text: &str) -> Cow<'_, str> {
@@ -32,7 +38,7 @@ mod tests {
 
     #[test]
     fn credentials_are_removed() {
-        assert_eq!(PATTERNS.len(), SECRETS.len());
+        assert!(SECRETS.iter().all(|secret| PATTERNS.iter().any(|pattern| pattern.as_str() == *secret)));
         for (text, wanted) in [
             ("bad ghp_0123456789abcdefghij here", "bad *** here"),
             ("Authorization: Bearer abcdef123456", "Authorization: Bearer ***"),

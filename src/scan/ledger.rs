@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::line::{Line, unindented};
 use super::passage::Passage;
-use crate::model::{FailedTest, Leftover, LogLine, Text};
+use crate::model::{FailedTest, Leftover, LogLine, MOST_TESTS, Text};
 
-const MOST_TESTS: usize = 50_000;
 const MOST_TESTS_WITH_EXCERPTS: usize = 200;
 const MOST_SHORTFALLS: usize = 20;
 /// Bytes for names, and as many for errors: 200 for each of the most tests.

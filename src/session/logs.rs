@@ -30,6 +30,10 @@ impl Workspace {
             file.rewind()?;
             return Ok(file);
         }
+        // Every job that ran prints something, so this is a fault of the storage, which must not be kept.
+        if staged.as_file().metadata()?.len() == 0 {
+            return Err(Error::Other("the server sent an empty one".into()));
+        }
         let cache = self.cache().clone();
         off_thread(move || cache.keep_blob(&key, staged)).await
     }

@@ -12,7 +12,7 @@ use super::split::error_identity;
 use super::{Failure, Identity};
 use crate::model::{Check, CheckId, Facets, Link, Listing, LogReport, Sha, State, Tag, Text, facet};
 
-/// How many commits to go back for one with a result.
+/// How many commits with checks to go through for one with a result. Those with none, as between nightly runs, are free.
 const DEPTH: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +61,7 @@ struct Cohort<'a> {
 /// One base commit's jobs, but for those that have a result on a nearer one.
 struct Commit<'a> {
     sha: &'a Sha,
+    has_checks: bool,
     by_name: HashMap<&'a Text, Vec<&'a Check>>,
     cohorts: Vec<Cohort<'a>>,
     /// The failures of each job whose log has been looked for; `None` where it has none.
@@ -81,6 +82,7 @@ impl<'a> Commit<'a> {
             let mut namesakes = nearer.iter().filter_map(|commit| commit.by_name.get(&job.name)).flatten();
             namesakes.any(|namesake| namesake.workflow == job.workflow && has_result(namesake))
         };
+        let has_checks = !jobs.is_empty();
         let jobs = jobs.iter().filter(|job| !is_answered(job)).collect_vec();
         let finished = || jobs.iter().copied().filter(|job| has_result(job));
         let mut failed = finished().filter(|job| job.state == State::Failed).into_group_map_by(|job| platform(job));
@@ -88,6 +90,7 @@ impl<'a> Commit<'a> {
             |job: &'a Check| Cohort { facets: &job.facets, failed: failed.remove(platform(job)).unwrap_or_default() };
         Self {
             sha,
+            has_checks,
             cohorts: finished().unique_by(|job| platform(job)).map(cohort).collect(),
             by_name: jobs.iter().copied().into_group_map_by(|job| &job.name),
             read: HashMap::new(),
@@ -201,9 +204,7 @@ impl<'a> Base<'a> {
         if start.is_same_commit(head) {
             return Seen::Known(&[]);
         }
-        self.evidence
-            .history(start)
-            .map(|commits| if commits.contains(head) { &[] } else { &commits[..commits.len().min(DEPTH)] })
+        self.evidence.history(start).map(|commits| if commits.contains(head) { &[] } else { commits })
     }
 
     /// Stops with an error at the first fact that is not there.
@@ -214,7 +215,14 @@ impl<'a> Base<'a> {
         let mut commits = self.commits.borrow_mut();
         let commits = commits.entry(lineage.first().ok_or(BaseResult::NotRun)?).or_default();
         for (depth, sha) in lineage.iter().enumerate() {
+            if commits.iter().take(depth).filter(|commit| commit.has_checks).count() == DEPTH {
+                break;
+            }
             if depth == commits.len() {
+                // Where commit after commit has no checks, asking for one at a time would take a round trip for each.
+                if commits.len() > 1 && !commits.iter().any(|commit| commit.has_checks) {
+                    lineage[depth..].iter().take(DEPTH).for_each(|sha| _ = self.evidence.base_checks(sha));
+                }
                 let commit = Commit::new(sha, required(self.evidence.base_checks(sha))?, commits);
                 commits.push(commit);
             }

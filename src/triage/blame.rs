@@ -1,12 +1,14 @@
 //! Which tests an issue is about. Its pasted logs and its prose also name tests that are fine.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
-use super::naming::Names;
+use super::naming::{Names, method_of};
 use crate::model::{Issue, Text};
 
 /// How many bytes on each side of a name say what is meant.
@@ -27,6 +29,7 @@ struct Cues {
     denied_before: Regex,
     passed_after: Regex,
     hedge: Regex,
+    python_scope: Regex,
 }
 
 static CUES: LazyLock<Option<Cues>> = LazyLock::new(|| {
@@ -43,6 +46,7 @@ static CUES: LazyLock<Option<Cues>> = LazyLock::new(|| {
             r"|(is|are) (fine|ok|green|stable|fixed|unaffected|not affected)|does(n't| not) fail)\b",
         ))
         .ok()?,
+        python_scope: Regex::new(r"\b(Test[A-Z_]\w*|[A-Z]\w*Test\w*|test_\w+\.py|\w+_test\.py)\b|__main__\.\w+").ok()?,
         hedge: Regex::new(concat!(
             r"(?i)^[^.;]*(\b(locally|retr|re-?run|only|sometimes|usually|most|times|when\b|if\b|alone|isolation|unexpected)",
             r"|(but|and|then|yet|\|) *(it |then )?(fail|hang|crash|time|not))",
@@ -79,13 +83,22 @@ pub fn blamed(issue: &Issue, tests: &Names) -> HashMap<Text, Vec<String>> {
     let Some(cues) = &*CUES else { return blamed };
     let (mut started, mut fine) = (HashSet::new(), HashSet::new());
     let body = cues.withdrawn.replace_all(&issue.body, " ");
+    let scopes = LazyCell::new(|| {
+        let found = [&*issue.title, &*body].map(|text| cues.python_scope.find_iter(text));
+        found.into_iter().flatten().map(|scope| scope.as_str().trim_start_matches("__main__.")).unique().collect_vec()
+    });
+    // Beside another class or file, a method's name may be that one's.
+    let is_anothers = |test: &str, said: &str| {
+        let is_own = |scope: &&str| test.split([':', '/', '\\']).contains(scope);
+        method_of(test) == Some(said) && !scopes.iter().all(is_own)
+    };
     let mut is_in_harmless_list = false;
     for (index, line) in std::iter::once(issue.title.as_str()).chain(body.lines()).enumerate() {
         let is_title = index == 0;
         is_in_harmless_list &= line.starts_with([' ', '\t', '-']);
         for (test, range) in tests.occurrences(line) {
             let (before, after) = around(line, &range);
-            if !is_whole(before, &line[range], after, is_title) {
+            if is_anothers(test, &line[range.clone()]) || !is_whole(before, &line[range], after, is_title) {
                 continue;
             }
             match if is_in_harmless_list { Meaning::IsFine } else { cues.meaning(before, after, is_title) } {

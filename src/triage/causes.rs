@@ -13,7 +13,7 @@ use super::evidence::{Evidence, Seen};
 use super::marks::Marks;
 use super::signatures::{self, KnownBuildError};
 use super::{BaseResult, Case, Cause, Doubt, Failure, Finding, IssueLink, Reference, Remark, Search, gate};
-use crate::model::{Check, Issue, IssueRef, Listing, Mark, State, Trackers};
+use crate::model::{Check, Issue, IssueRef, Listing, MOST_CHECKS, MOST_TESTS, Mark, State, Trackers};
 
 /// More unconfirmed issues than this on one failure tell a reader nothing.
 const MOST_LINKS: usize = 10;
@@ -29,6 +29,8 @@ pub struct Causes<'a> {
     build_errors: Vec<KnownBuildError<'a>>,
     changed: Seen<ChangedFiles<'a>>,
     comments: Seen<()>,
+    /// There are more checks or failing tests than can be read, so nothing is excused.
+    is_past_a_limit: bool,
     base: Base<'a>,
     red_by_run: HashMap<u64, Vec<&'a Check>>,
     /// Searches are few, so none is spent until it is clear which failures need one.
@@ -61,7 +63,7 @@ impl<'a> Causes<'a> {
         } else {
             Seen::Known(&[][..])
         };
-        let comments = if listing.pull.is_some() { evidence.comments().map(drop) } else { Seen::Known(()) };
+        let comments = if listing.pull.is_some() { evidence.all_comments_read() } else { Seen::Known(()) };
         let is_settled = listing.awaiting.is_none()
             && !comments.is_awaited()
             && !changed.is_awaited()
@@ -87,6 +89,7 @@ impl<'a> Causes<'a> {
             build_errors,
             changed: changed.map(ChangedFiles::new),
             comments,
+            is_past_a_limit: is_past_a_limit(listing, failures, evidence),
             base,
             red_by_run,
             may_search: is_settled,
@@ -103,7 +106,7 @@ impl<'a> Causes<'a> {
         if let Seen::Known(changed) = &self.changed {
             finding.edited = changed.behind(failure).cloned();
         }
-        finding.base = self.base.result(failure);
+        finding.base = if self.is_past_a_limit { None } else { self.base.result(failure) };
         match self.marks.on(failure, self.evidence) {
             Some((mark, None)) => {
                 return Finding {
@@ -203,7 +206,7 @@ impl<'a> Causes<'a> {
             let facts = [self.changed.as_ref().map(drop), self.comments, system];
             if facts.contains(&Seen::Awaited) {
                 doubts.push(Doubt::Checking);
-            } else if facts.contains(&Seen::Lacking) {
+            } else if facts.contains(&Seen::Lacking) || self.is_past_a_limit {
                 doubts.push(Doubt::Unchecked);
             }
         }
@@ -264,4 +267,15 @@ impl<'a> Causes<'a> {
         let mismatch = || claim.reference.issue.as_deref().and_then(|issue| self.reader.mismatch(issue, failure));
         Some(self.claimed(claim, Some(remark), finding, matched.is_none().then(mismatch).flatten()))
     }
+}
+
+fn is_past_a_limit(listing: &Listing, failures: &[&Failure], evidence: &Evidence) -> bool {
+    let mut reports = failures.iter().filter_map(|failure| failure.report.as_ref());
+    // A log's tests past the limit are only counted, as a leftover.
+    let has_too_many_tests = failures.iter().filter(|failure| failure.test.is_some()).count() > MOST_TESTS
+        || reports.any(|report| report.tests.len() >= MOST_TESTS && !report.leftovers.is_empty());
+    if has_too_many_tests {
+        evidence.report(format!("Nothing is excused: there are more failing tests than the limit of {MOST_TESTS}"));
+    }
+    has_too_many_tests || (listing.checks.len() >= MOST_CHECKS && !listing.gaps.is_empty())
 }

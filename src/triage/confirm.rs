@@ -8,9 +8,9 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::naming::Names;
-use super::platform::IssuePlatforms;
 use super::quoting::QuotedErrors;
 use super::signatures::DisabledTest;
+use super::whereabouts::{IssuePlatforms, Places};
 use super::{Failure, Identity, blame};
 use crate::facets::{Platforms, Rules};
 use crate::model::{Check, Issue, IssueRef, IssueState, Pull, Text};
@@ -63,7 +63,7 @@ impl fmt::Display for Doubt {
 /// What one issue says, worked out once however many failures it is held against.
 pub struct Reading {
     /// The failing tests that it is about, each with the platforms that it lists beside that test.
-    pub tests: HashMap<Text, Platforms>,
+    pub tests: HashMap<Text, Places>,
     pub disabled: Option<DisabledTest>,
     errors: OnceCell<QuotedErrors>,
     platforms: OnceCell<IssuePlatforms>,
@@ -71,7 +71,9 @@ pub struct Reading {
 
 impl Reading {
     pub fn disables(&self, test: &str) -> bool {
-        self.disabled.as_ref().is_some_and(|disabled| disabled.is(test))
+        self.disabled.as_ref().is_some_and(|disabled| {
+            disabled.is(test) || (disabled.is_function_of(test) && self.tests.contains_key(test))
+        })
     }
 }
 
@@ -100,7 +102,9 @@ impl<'a> IssueReader<'a> {
             let blamed = blame::blamed(issue, self.tests()).into_iter();
             Rc::new(Reading {
                 tests: blamed
-                    .map(|(test, rows)| (test, self.platforms_in(&rows.join("\n").replace('`', ""))))
+                    .map(|(test, rows)| {
+                        (test, Places::new(&rows.join("\n").replace('`', ""), |text| self.platforms_in(text)))
+                    })
                     .collect(),
                 disabled: DisabledTest::of(issue),
                 errors: OnceCell::new(),
@@ -145,7 +149,7 @@ impl<'a> IssueReader<'a> {
         });
         let reading = self.reading(issue);
         let row = failure.test().and_then(|test| reading.tests.get(&test.name));
-        let elsewhere = self.platforms(&reading, issue).elsewhere(row.unwrap_or(&Platforms::default()), check);
+        let elsewhere = self.platforms(&reading, issue).elsewhere(row.unwrap_or(&Places::default()), check);
         let doubts = [
             (issue.state == IssueState::Closed).then_some(Doubt::Closed),
             elsewhere.map(Doubt::OtherPlatform),

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use jiff::SignedDuration;
 use regex::Regex;
 
-use crate::model::{Annotation, Text};
+use crate::model::{Annotation, Check, Text};
 use crate::scan;
 
 /// Ordered by precedence: a timeout also carries a cancellation's wording, and must not be excused by it.
@@ -36,7 +37,16 @@ const WORDING: [(&str, Ending); 10] = [
 /// The ending that `message` states, if it is one of the service's sentences.
 pub fn of_words(message: &str) -> Option<Ending> {
     // The service speaks in whole sentences; a test that quotes one of them does not start this way.
-    let openings = ["The ", "Canceling ", "Cancelling ", "System.IO.", "Unhandled exception", "Operating system"];
+    let openings = [
+        "The ",
+        "Canceling ",
+        "Cancelling ",
+        "System.IO.",
+        "Unhandled exception",
+        "Operating system",
+        "Failed to resolve action",
+        "Failed to download archive",
+    ];
     if !openings.iter().any(|opening| message.starts_with(opening)) {
         return None;
     }
@@ -63,6 +73,19 @@ pub fn has_failed_step(annotations: &[Annotation]) -> bool {
         let code = message.strip_prefix("Process completed with exit code ").map(|code| code.trim_end_matches('.'));
         code.map_or(path.is_some(), |code| !SIGNALLED.contains(&code))
     })
+}
+
+/// The service's words for a job whose image could not be pulled, whether the registry or the workflow is at fault.
+pub fn failed_pull(annotations: &[Annotation]) -> Option<&Text> {
+    let mut messages = annotations.iter().filter(|it| !it.minor && it.path.is_none()).map(|it| &it.message);
+    messages.find(|message| message.starts_with("Docker pull failed with exit code"))
+}
+
+/// Whether the job ran for as long as the service allows by default, which then ends it with or without a word.
+pub fn used_all_its_time(check: &Check) -> bool {
+    const DEFAULT_LIMIT: SignedDuration = SignedDuration::from_hours(6);
+    let ran = check.job_id().and(check.finished.zip(check.started));
+    ran.is_some_and(|(finished, started)| finished.duration_since(started) >= DEFAULT_LIMIT)
 }
 
 /// Whether a cancellation's words, though none that we know, say that time ran out.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use crate::model::{
-    Allowance, Annotation, Check, Comment, Facts, Fetched, Issue, IssueRef, LogReport, Marker, Need, Partial, Sha,
-    Text, facet,
+    Allowance, Annotation, Check, Comment, Facts, Fetched, Issue, IssueRef, LogReport, MOST_COMMENTS, Marker, Need,
+    Partial, Sha, Text, facet,
 };
 
 /// A fact as the judge sees it.
@@ -181,6 +181,15 @@ impl<'a> Evidence<'a> {
 
     pub fn comments(&self) -> Seen<&'a [Comment]> {
         self.read_list(Kind::Comments, Need::Comments, &self.facts.comments)
+    }
+
+    /// Lacking past the limit, where the unread comments may dispute any claim.
+    pub fn all_comments_read(&self) -> Seen<()> {
+        let is_cut = |list: &Arc<Partial<Comment>>| list.items.len() >= MOST_COMMENTS && !list.gaps.is_empty();
+        match (self.comments(), &self.facts.comments) {
+            (_, Fetched::Present(list)) if is_cut(list) => Seen::Lacking,
+            (comments, _) => comments.map(drop),
+        }
     }
 
     pub fn changed_files(&self, commit: &Sha) -> Seen<&'a [Text]> {

@@ -1,5 +1,7 @@
 //! Recognises a summary job that is red only because other jobs in its run are.
 
+use jiff::SignedDuration;
+
 use super::{Failure, Identity};
 use crate::model::{Check, LogLine};
 use crate::scan;
@@ -62,8 +64,18 @@ pub fn is_gate(failure: &Failure, check: &Check, red_siblings: &[&Check]) -> boo
         // A job that fails in silence also mirrors, so two of three signs must agree: its name, words and timing.
         (is_named_so && speaks_of_jobs && !red_siblings.is_empty()) || waited_for.next().is_some()
     } else {
-        only_lists_results(failure, waited_for)
+        only_lists_results(failure, waited_for.clone()) || (only_exits(failure, check) && waited_for.next().is_some())
     }
+}
+
+/// Whether a job that is named as nothing but a summary ended at once, without a word of its own.
+fn only_exits(failure: &Failure, check: &Check) -> bool {
+    const AT_ONCE: SignedDuration = SignedDuration::from_secs(30);
+    let is_summary = |word| has_any(word, &SUMMARY_WORDS) || has_any(word, &["check", "checks", "jobs", "tests"]);
+    matches!(failure.identity, Identity::Alone(_))
+        && failure.report.as_ref().is_some_and(|report| report.leftovers.is_empty() && report.further_errors.is_empty())
+        && words(check.name.rsplit(" / ").next().unwrap_or_default()).all(is_summary)
+        && check.finished.zip(check.started).is_some_and(|(ended, started)| ended.duration_since(started) <= AT_ONCE)
 }
 
 /// Whether all that went wrong in the log is the result of a job in `red`, by name: `test: failure`.

@@ -27,6 +27,7 @@ mod references;
 mod rerun;
 mod signatures;
 mod split;
+mod whereabouts;
 
 use std::collections::{BTreeMap, HashSet};
 

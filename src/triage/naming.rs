@@ -23,12 +23,21 @@ pub struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn of_tests(tests: impl Iterator<Item = &'a Text>) -> Self {
         let mut names = Self::default();
+        let mut by_method: HashMap<_, Vec<_>> = HashMap::new();
         for test in tests.unique() {
+            method_of(test).into_iter().for_each(|method| by_method.entry(method).or_default().push(test));
             let whole = scan::whole_name(test);
             let plain = [test.as_str(), whole].into_iter().dedup().map(Cow::from);
             let portable = test.contains('\\').then(|| [test, whole].map(|name| name.replace('\\', "/")));
-            let others = portable.into_iter().flatten().chain(python_spellings(test, whole));
+            let unspaced = test.contains(" :: ").then(|| test.replacen(" :: ", "::", 1));
+            let others = portable.into_iter().flatten().chain(unspaced).chain(python_spellings(test, whole));
             plain.chain(others.map(Cow::from)).for_each(|spelling| names.add(spelling, test));
+        }
+        // A method alone names a test only where no other failing test has that name.
+        for (method, tests) in by_method {
+            if tests.iter().map(|test| scan::whole_name(test)).all_equal() && !names.by_spelling.contains_key(method) {
+                tests.into_iter().for_each(|test| names.add(method.into(), test));
+            }
         }
         names
     }
@@ -70,6 +79,12 @@ impl<'a> Names<'a> {
         }
         rest
     }
+}
+
+/// A pytest test's name without its class, if it has one.
+pub fn method_of(test: &str) -> Option<&str> {
+    let (_, whole) = test.split_once(".py::")?;
+    Some(&whole[whole.split('[').next()?.rfind("::")? + 2..])
 }
 
 /// pytest and unittest each place a test's class in their own way, and people quote either.
@@ -145,7 +160,7 @@ mod tests {
             for text in ["TestIo::test_read", "TestIo.test_read", "test_read (__main__.TestIo)"] {
                 assert!(names(test, text), "{test} in {text}");
             }
-            assert!(!names(test, "TestNet.test_read") && !names(test, "test_read"), "{test}");
+            assert!(!names(test, "TestNet.test_read"), "{test}");
         }
         assert!(names("tests/test_io.py::test_read", "FAILED test_io.py::test_read - boom"));
     }

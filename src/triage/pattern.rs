@@ -11,11 +11,14 @@ use crate::model::{Check, Facets, State, Text, facet};
 /// Every job has one of each, named or not, so a sibling that names none is no contrast.
 const ALWAYS_PRESENT: [&str; 4] = [facet::COMPILER, facet::OS, facet::ARCH, facet::STD];
 
+/// More values than this describe one job, not a pattern.
+const MOST_VALUES: usize = 3;
+
 const NAMES_KEPT: usize = 8;
 
 #[derive(Debug, PartialEq)]
 pub struct Pattern {
-    /// One or two (facet, value) pairs.
+    /// (facet, value) pairs, one for a facet.
     pub values: Vec<(Text, Text)>,
     pub failing: usize,
     /// The siblings with these values that have a result.
@@ -124,9 +127,14 @@ impl<'a> Patterns<'a> {
         let shared = values
             .filter(|value| failing.iter().all(|check| has(&check.facets, &[*value])) && has_contrast(value.0))
             .collect_vec();
-        let versions = |pair: &Vec<Value>| pair.iter().filter(|(name, value)| !first.facets.has(name, value)).count();
-        let pairs = shared.iter().copied().combinations(2).filter(|pair| pair[0].0 != pair[1].0);
-        let mut candidates = shared.iter().map(|value| vec![*value]).chain(pairs.sorted_by_key(versions));
+        let versions = |set: &Vec<Value>| set.iter().filter(|(name, value)| !first.facets.has(name, value)).count();
+        if passing().any(|cohort| has(cohort.facets, &shared)) {
+            return None;
+        }
+        let mut candidates = (1..=MOST_VALUES).flat_map(|size| {
+            let sets = shared.iter().copied().combinations(size);
+            sets.filter(|set| set.iter().map(|(name, _)| name).all_unique()).sorted_by_key(versions)
+        });
         let values = candidates.find(|values| !passing().any(|cohort| has(cohort.facets, values)))?;
 
         let count = |inside: bool| {

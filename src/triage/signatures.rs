@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Failure, Identity};
+use super::{Failure, Identity, naming};
 use crate::model::{Issue, Text};
 use crate::refs::{self, ErrorMatcher, Signature};
 use crate::scan;
@@ -89,6 +89,11 @@ impl DisabledTest {
             Signature::DisabledTest { test, class } => Some(Self { test, class }),
             Signature::KnownBuildError(_) => None,
         }
+    }
+
+    /// Whether the title gives the test's function, and no class.
+    pub fn is_function_of(&self, name: &str) -> bool {
+        self.class.is_none() && naming::method_of(name) == Some(&self.test)
     }
 
     /// Whether it is the test printed as `name`.

@@ -70,6 +70,7 @@ pub fn failures<'a>(position: usize, check: &'a Check, evidence: &'a Evidence<'a
         (State::Cancelled, Some((Ending::Superseded, _))) => job.cancelled(Cause::Superseded),
         (State::Cancelled, Some((Ending::FailFast, _))) => job.cancelled(Cause::FailFast),
         (State::Cancelled, Some((Ending::CancelledByPerson, _))) => job.cancelled(Cause::Cancelled),
+        (State::Cancelled, None) if ending::used_all_its_time(check) => job.ran(),
         (State::Cancelled, None) if seen.known().is_some() => job.cancelled(Cause::Cancelled),
         // With its reason unfetched, a cancellation may have been a timeout.
         (State::Cancelled, None) => job.blank.into(),
@@ -108,9 +109,17 @@ impl<'a> Job<'a> {
     }
 
     fn ran(mut self) -> Failures {
+        let log = self.read_log();
+        // Any reason that the log gives for a failed pull decides instead: the image's name may be wrong.
+        let adds_nothing = |words: &&Text| {
+            let error = log.known().flatten().and_then(|report| report.error.as_ref());
+            error.is_none_or(|error| error.text.contains(words.as_str()))
+        };
+        let failed_pull = ending::failed_pull(self.annotations).filter(adds_nothing);
         // A runner that is lost after a step has failed is not why the job is red.
-        let runner_fault = self.stated_as(Ending::RunnerFault).filter(|_| !ending::has_failed_step(self.annotations));
-        let mut failures = match (self.read_log(), runner_fault) {
+        let runner_fault =
+            self.stated_as(Ending::RunnerFault).or(failed_pull).filter(|_| !ending::has_failed_step(self.annotations));
+        let mut failures = match (log, runner_fault) {
             (Seen::Known(Some(report)), _) => self.of_report(report, runner_fault),
             // A runner that is lost takes its log with it.
             (Seen::Known(None), Some(words)) => self.fault(words).into(),
@@ -121,7 +130,8 @@ impl<'a> Job<'a> {
                 self.without_log().into()
             }
         };
-        let concluded = self.check.timed_out.then_some("The job ran out of time");
+        let is_unexplained_stop = self.check.state == State::Cancelled && self.stated.is_none();
+        let concluded = (self.check.timed_out || is_unexplained_stop).then_some("The job ran out of time");
         if let Some(words) = self.stated_as(Ending::TimedOut).map(Text::as_str).or(concluded) {
             // Whatever a hung job printed last is not why it ended, so only its failing tests stand beside the timeout.
             failures.named.retain(|failure| failure.test.is_some());

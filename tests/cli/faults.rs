@@ -164,6 +164,16 @@ fn an_expired_or_missing_log_leaves_its_failure_open() {
 }
 
 #[test]
+fn an_empty_log_is_a_problem_and_is_asked_for_again() {
+    let github = GitHub::start(one_red);
+    let user = User::of(&github);
+    github.fail("/blobs/", Fault::Reply(Reply::new(200, "")));
+    note(&user).assert_problem("empty");
+    github.heal();
+    assert_eq!(note(&user).finding(RED_TEST).cause, "unexplained");
+}
+
+#[test]
 fn a_renamed_repository_is_followed_by_either_route() {
     let github = GitHub::start(mixed);
     github.change(|pull| pull.former_name = Some("acme/gadgets".into()));

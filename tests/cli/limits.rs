@@ -1,23 +1,28 @@
 //! Past a limit the program says so, and at it nothing is lost.
 
 use crate::answer::note;
-use crate::pulls::one_red;
+use crate::note::{CLAIM, tracked};
+use crate::pulls::RED_TEST;
 use crate::support::{GitHub, Job, PULL, User};
 
 #[test]
-fn the_comment_past_the_limit_is_a_problem() {
+fn the_comment_past_the_limit_is_a_problem_and_leaves_claims_unconfirmed() {
     let github = GitHub::start(|pull| {
-        one_red(pull);
-        for _ in 0..5_000 {
+        tracked(pull);
+        pull.comment("maintainer", CLAIM);
+        for _ in 1..5_000 {
             pull.comment("contributor", "Rebased");
         }
     });
     let user = User::of(&github);
-    assert_eq!(note(&user).problems, [""; 0]);
+    let answer = note(&user);
+    assert_eq!((answer.problems.len(), answer.finding(RED_TEST).cause.as_str()), (0, "known-issue"));
     github.change(|pull| {
         pull.comment("contributor", "Rebased again");
     });
-    note(&user).assert_problem("more than the limit of 5000");
+    let answer = note(&user);
+    answer.assert_problem("more than the limit of 5000");
+    assert_eq!(answer.finding(RED_TEST).cause, "claimed");
 }
 
 #[test]

@@ -106,11 +106,18 @@ fn a_branch_of_any_name_keeps_marks() {
 }
 
 #[test]
+fn a_known_failure_needs_no_issue() {
+    let github = GitHub::start(one_red);
+    let user = User::of(&github);
+    mark(&user, RED_TEST, &["known"]).exits(0);
+    assert_eq!(note(&user).finding(RED_TEST).cause, "marked");
+}
+
+#[test]
 fn what_cannot_be_marked_is_refused() {
     let github = GitHub::start(one_red);
     let user = User::of(&github);
     mark(&user, "Queue.Flsuh", &["flaky"]).refuses("the nearest is `Queue.Flush`");
-    mark(&user, RED_TEST, &["known"]).refuses("--issue");
     mark(&user, RED_TEST, &["known", "--issue", "soon"]).refuses("--issue takes");
 }
 

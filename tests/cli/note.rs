@@ -8,9 +8,9 @@ use crate::answer::note;
 use crate::pulls::{MIXED_CAUSES, RED_JOB, RED_TEST, green, mixed, one_red};
 use crate::support::{CommentKind, Fault, GitHub, Issue, Job, PULL, Scenario, User, sha};
 
-const CLAIM: &str = "The Queue.Flush failure is a known issue: #101";
+pub const CLAIM: &str = "The Queue.Flush failure is a known issue: #101";
 
-fn tracked(pull: &mut Scenario) {
+pub fn tracked(pull: &mut Scenario) {
     one_red(pull);
     pull.issue(Issue::open(101, "Queue.Flush is flaky"));
 }
@@ -110,4 +110,14 @@ fn it_quotes_nothing_from_another_repository() {
     });
     let text = User::of(&github).run(&["note", PULL]).says("acme/internal#5").stdout;
     assert!(!text.contains("unannounced") && !text.contains("Heron"), "{text}");
+}
+
+#[test]
+fn it_never_quotes_the_users_own_token_whatever_that_looks_like() {
+    let token = "0123456789abcdef0123456789abcdef01234567";
+    let github = GitHub::start(|pull| {
+        pull.run("CI", [Job::failed("upload", &format!("error: the server refused {token} for widgets"))]);
+    });
+    let text = User::of(&github).with("GITEA_TOKEN", token).run(&["note", PULL]).says("refused *** for").stdout;
+    assert!(!text.contains(token), "{text}");
 }

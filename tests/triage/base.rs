@@ -139,3 +139,10 @@ fn a_known_issue_outranks_the_base_and_the_base_a_claim() {
     assert_eq!(pr.clone().claiming(flake.clone()).causes(), "known-issue");
     assert_eq!(pr.claiming(closed(flake)).causes(), "fails-on-base");
 }
+
+#[test]
+fn commits_with_no_checks_do_not_count_towards_how_far_back_a_result_may_be() {
+    let behind = |later: &[Job]| (0..10).fold(red().on_base([grows(LINUX)]), |pr, _| pr.on_base(later.to_vec()));
+    assert_eq!(behind(&[]).causes(), "fails-on-base");
+    assert_eq!(behind(&[passed("lint")]).causes(), "unexplained");
+}

@@ -159,3 +159,42 @@ fn what_has_no_result_is_untested_and_a_skipped_job_only_in_a_red_run() {
     let untested: Vec<_> = pr.triage().untested.iter().map(|&at| pr.listing.checks[at].name.as_str()).collect();
     assert_eq!(untested, ["missing", "blocked", "pending", "behind a failure"]);
 }
+
+#[test]
+fn a_job_that_was_stopped_after_six_hours_for_no_stated_reason_timed_out() {
+    for (minutes, reason, wanted) in
+        [(360, STOPPED, "unexplained"), (359, STOPPED, "cancelled"), (400, SUPERSEDED, "superseded")]
+    {
+        let mut pr = pr([cancelled(LINUX, reason)]);
+        pr.listing.checks[0].finished = Some(at(10 + minutes));
+        assert_eq!(pr.causes(), wanted, "{minutes}");
+    }
+}
+
+#[test]
+fn a_job_that_could_not_be_set_up_is_untested_unless_its_log_blames_the_workflow() {
+    const PULL: &str = "Docker pull failed with exit code 1";
+    let reasons = [
+        "Failed to resolve action download info.",
+        "Failed to download archive 'https://a.test' after 3 attempts.",
+        PULL,
+    ];
+    let red = |reason: &&str| job(LINUX, State::Failed).annotated(reason);
+    assert_each("infrastructure", reasons, |reason| pr([red(reason)]));
+    assert_each("infrastructure", reasons, |reason| pr([red(reason).printing(&format!("##[error]{reason}"))]));
+    let misnamed = format!("Error response from daemon: manifest for kit:tpyo not found\n##[error]{PULL}");
+    assert_eq!(pr([red(&PULL).printing(&misnamed)]).causes(), "unexplained");
+}
+
+#[test]
+fn a_summary_job_that_exits_at_once_after_a_red_one_is_a_gate() {
+    let brief = |&(name, log, started): &(&str, &str, i64)| {
+        let mut pr = pr([Job { started, ..failed(name, log) }, cancelled(LINUX, SUPERSEDED)]);
+        pr.listing.checks[0].finished = Some(at(started));
+        pr
+    };
+    assert_each("gate superseded", [("Required checks", "", 30), ("ci-ok", "", 30)], brief);
+    let own =
+        [("Merge conflicts", "", 30), ("CI", "", 10), ("CI", COMPILE_ERROR, 30), ("CI", "a.c lacks a licence", 30)];
+    assert_each("unexplained superseded", own, brief);
+}

@@ -83,3 +83,26 @@ fn errors_are_grouped_without_their_paths_but_never_by_boilerplate() {
     let stopped = "ninja: build stopped: subcommand failed.";
     assert_eq!(pr([failed(LINUX, stopped), failed(WINDOWS, stopped)]).causes(), "unexplained unexplained");
 }
+
+#[test]
+fn a_suite_may_be_written_without_its_spaces() {
+    let titled = |title| pr([failed(LINUX, &lit("Pool/grows.cpp"))]).claiming(issue(1, title, "")).causes();
+    assert_eq!(titled("E2E::Pool/grows.cpp is flaky"), "known-issue");
+    assert_eq!(titled("Unit::Pool/grows.cpp is flaky"), "claimed");
+}
+
+#[test]
+fn a_method_alone_names_a_test_unless_it_may_be_another_class_or_files() {
+    let failing = |class| failed(LINUX, &pytest(&format!("tests/test_io.py::{class}::test_read")));
+    let titled = |title: &&str| pr([failing("TestIo")]).claiming(issue(1, title, ""));
+    assert_each("known-issue", ["test_read is flaky", "test_read in TestIo (test_io.py) is flaky"], titled);
+    let others =
+        ["test_read in TestNet", "test_read (__main__.Net)", "test_read in test_net.py", "Net.test_read hangs"];
+    assert_each("claimed", others, titled);
+    let twins = pr([failing("TestIo"), failing("TestZip")]).claiming(issue(1, "test_read is flaky", ""));
+    assert_eq!(twins.causes(), "claimed claimed");
+    assert_eq!(
+        pr([failing("TestIo")]).issue(labelled("skip", issue(1, "DISABLED test_read", ""))).causes(),
+        "known-issue"
+    );
+}

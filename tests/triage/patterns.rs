@@ -47,3 +47,10 @@ fn siblings_may_be_in_other_workflows_and_cancelled_ones_do_not_count() {
     let jobs = [fails("e2e (HIP)", &["Pool.Grows"]), passed("build"), passed("e2e (CUDA)").in_run(2)];
     assert_eq!(pattern(jobs).unwrap(), "hip: 1 of 1 fail, 0 of 2 others");
 }
+
+#[test]
+fn it_may_take_three_values() {
+    let names = ["HIP, Windows, clang", "CUDA, Windows, clang", "HIP, Linux, clang", "HIP, Windows, gcc"];
+    let jobs = [fails(names[0], &["Pool.Grows"])].into_iter().chain(names[1..].iter().map(|name| passed(name)));
+    assert_eq!(pattern(jobs).unwrap(), "hip + clang + windows: 1 of 1 fail, 0 of 3 others");
+}

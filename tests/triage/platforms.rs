@@ -29,6 +29,12 @@ fn another_platform_is_a_doubt() {
         ("test (ubuntu-24.04)", "fails with MSVC", ""),
         ("test", "fails on Windows", ""),
         ("test (CUDA, ubuntu-24.04)", "fails on HIP", ""),
+        (LINUX, "fails on Windows", "Also seen on macOS."),
+        (LINUX, "fails on Windows", "Pool.Fills also fails on Linux."),
+        (LINUX, "fails on Windows", "Also seen on Linux with CUDA."),
+        (LINUX, "fails on CUDA", "Also seen on Linux."),
+        (LINUX, "is flaky", "Seen on Windows. It is not seen on all platforms."),
+        (LINUX, "is flaky", "It fails not only on Windows but also on macOS."),
     ];
     assert_each("claimed", rows, held_against);
     assert_eq!(held_against(&rows[0]).doubts(), [Doubt::OtherPlatform("windows".into())]);
@@ -47,6 +53,11 @@ fn the_same_platform_or_none_is_not() {
         (LINUX, "and others are flaky", "- `Pool.Grows` on Linux\n- `Pool.Fills` on Windows"),
         ("test (windows-2022)", "fails with MSVC", ""),
         ("test (HIP, ubuntu-24.04)", "fails on ROCm", ""),
+        (LINUX, "fails on Windows", "Update: also seen on Linux."),
+        (LINUX, "fails on all platforms", "First seen on Windows."),
+        (LINUX, "is flaky", "It fails on every platform, most often on Windows."),
+        (LINUX, "is flaky", "This is not only on Windows."),
+        (WINDOWS, "is flaky", "Not specific to Windows."),
     ];
     assert_each("known-issue", rows, held_against);
 }
@@ -81,4 +92,20 @@ fn an_excuse_on_linux_does_not_cover_windows() {
 fn a_runner_that_is_not_known_cannot_be_held_against_a_system() {
     let pr = held_against(&("test", "is flaky", "Seen on Windows."));
     assert_eq!(pr.clone().without(Need::RunnerLabels(pr.id(0))).doubts(), [Doubt::Unchecked]);
+}
+
+#[test]
+fn a_list_of_combinations_covers_no_other_mix_of_their_values() {
+    let issues = [
+        ("fails on Windows CUDA and Linux HIP", ""),
+        ("fails on Windows/CUDA, Linux/HIP", ""),
+        ("fails (Windows, CUDA) or (Linux, HIP)", ""),
+        ("is flaky", "It fails only on Windows with CUDA and on Linux with HIP."),
+        ("is flaky", "| Pool.Grows | Windows | CUDA |\n| Pool.Grows | Linux | HIP |"),
+    ];
+    assert_each("claimed", issues, |(title, body)| held_against(&("test (CUDA, ubuntu-24.04)", title, body)));
+    assert_each("known-issue", issues, |(title, body)| held_against(&("test (HIP, ubuntu-24.04)", title, body)));
+    let products =
+        ["fails on CUDA and HIP on Linux", "fails on Windows and Linux with CUDA", "fails on Linux HIP and CUDA"];
+    assert_each("known-issue", products, |title| held_against(&("test (CUDA, ubuntu-24.04)", title, "")));
 }

@@ -1,4 +1,4 @@
-//! Timings at the limits: `cargo test --release --test triage -- --ignored --nocapture`.
+//! At the limits. For timings: `cargo test --release --test triage -- --ignored --nocapture`.
 
 use std::time::Instant;
 
@@ -69,4 +69,17 @@ fn judging_grows_in_step_with_the_input() {
             println!();
         }
     }
+}
+
+#[test]
+fn past_the_limit_of_failing_tests_nothing_is_excused() {
+    let tests: Vec<_> = (0..500).map(|case| format!("Pool.Case{case}")).collect();
+    let shard = fails(LINUX, &tests.iter().map(String::as_str).collect::<Vec<_>>());
+    let judged = |more: &[Job]| {
+        let pr = pr(std::iter::repeat_n(shard.clone(), 100).chain(more.to_vec()));
+        let triage = pr.on_base([shard.clone()]).claiming(issue(1, "Pool.Case0 is flaky", "")).triage();
+        (triage.open().count(), triage.problems.iter().any(|problem| problem.contains("limit of 50000")))
+    };
+    assert_eq!(judged(&[]), (0, false));
+    assert_eq!(judged(&[fails(LINUX, &["Pool.Case0"])]), (500, true));
 }

@@ -4,10 +4,9 @@ use serde::Deserialize;
 
 use super::{Gitea, statuses};
 use crate::forge::http::{Body, Counted};
-use crate::forge::rest::MOST_CHECKS;
 use crate::forge::rest::wire::keyed;
 use crate::forge::{Error, Result};
-use crate::model::{Check, Repo, Sha};
+use crate::model::{Check, MOST_CHECKS, Repo, Sha};
 
 /// A run is looked for among this many of the newest.
 const MOST_RUNS: usize = 500;

@@ -15,11 +15,11 @@ use url::Url;
 use self::statuses::{Combined, Status};
 use super::error::optional;
 use super::http::{Client, Pages};
-use super::rest::{MOST_CHECKS, Rest, comments_by, merge_comments, rows, wire};
+use super::rest::{Rest, comments_by, merge_comments, rows, wire};
 use super::{Abilities, Error, Forge, Preview, REPO_CONFIG, Result, Usage};
 use crate::model::{
-    Allowance, Annotation, BranchHead, Check, Comment, Issue, Link, Listing, Locator, OpenPull, Partial, Repo, Sha,
-    Target, Text,
+    Allowance, Annotation, BranchHead, Check, Comment, Issue, Link, Listing, Locator, MOST_CHECKS, OpenPull, Partial,
+    Repo, Sha, Target, Text,
 };
 use crate::triage::Rerun;
 
@@ -243,7 +243,7 @@ impl Forge for Gitea {
     }
 
     async fn history(&self, repo: &Repo, commit: &Sha) -> Result<Vec<Sha>> {
-        self.rest.history(repo, commit.as_str(), &[&BARE_COMMITS[..], &[("limit", "10")]].concat()).await
+        self.rest.history(repo, commit.as_str(), &[&BARE_COMMITS[..], &[("limit", "20")]].concat()).await
     }
 
     async fn branch_checks(&self, repo: &Repo, _: &str, commit: &Sha) -> Result<Vec<Check>> {

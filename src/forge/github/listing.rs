@@ -16,9 +16,9 @@ use super::surroundings::Surroundings;
 use super::wire::{CheckRun, DeploymentStatus, Job, WorkflowRun};
 use crate::forge::error::optional;
 use crate::forge::http::{Counted, Page, Pager, Pages};
-use crate::forge::rest::{Head, MOST_CHECKS, rows, wire::line};
+use crate::forge::rest::{Head, rows, wire::line};
 use crate::forge::{Error, Preview, Result};
-use crate::model::{Check, Listing, Repo, Sha, Subject, Target, Text};
+use crate::model::{Check, Listing, MOST_CHECKS, Repo, Sha, Subject, Target, Text};
 
 /// A page's delay grows with its size, so a list that fits in a few small pages is read in those.
 const SMALL_PAGE: usize = 40;

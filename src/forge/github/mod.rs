@@ -162,7 +162,7 @@ impl Forge for GitHub {
     }
 
     async fn history(&self, repo: &Repo, commit: &Sha) -> Result<Vec<Sha>> {
-        self.rest.history(repo, commit.as_str(), &[("per_page", "10")]).await
+        self.rest.history(repo, commit.as_str(), &[("per_page", "20")]).await
     }
 
     async fn branch_checks(&self, repo: &Repo, branch: &str, commit: &Sha) -> Result<Vec<Check>> {

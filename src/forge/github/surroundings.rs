@@ -7,9 +7,9 @@ use super::GitHub;
 use super::wire::{CheckRun, Requirement, Rule, Status, WorkflowRun};
 use crate::forge::error::optional;
 use crate::forge::http::{Counted, Pages};
-use crate::forge::rest::{Head, MOST_CHECKS};
+use crate::forge::rest::Head;
 use crate::forge::{Error, REPO_CONFIG, Result};
-use crate::model::{Repo, Sha, Text};
+use crate::model::{MOST_CHECKS, Repo, Sha, Text};
 
 /// GitHub lists no more runs than this for a commit, and the check runs of no more suites.
 const MOST_RUNS: usize = 1_000;

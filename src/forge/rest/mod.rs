@@ -15,10 +15,8 @@ pub use self::head::Head;
 use super::error::optional;
 use super::http::{Body, Client, Pager, Pages, decode};
 use super::{Error, Result};
-use crate::model::{Comment, Issue, Link, Partial, Repo, Sha, Text};
+use crate::model::{Comment, Issue, Link, MOST_COMMENTS, Partial, Repo, Sha, Text};
 
-pub const MOST_CHECKS: usize = 20_000;
-const MOST_COMMENTS: usize = 5_000;
 const MOST_LABELLED_ISSUES: usize = 1_000;
 
 /// GitHub lists no more, and does not say that it stopped.
