@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::args::{self, Global};
 use super::{Exit, console, open};
-use crate::model::{IssueState, Marked, Text, Verdict};
+use crate::model::{IssueRef, IssueState, Marked, Text, Verdict};
 use crate::report::words;
 use crate::scan;
 use crate::session::{Depth, View};
@@ -33,10 +33,14 @@ pub async fn run(mark: args::Mark, global: &Global) -> Result<Exit> {
 
     let (edit, what) = edit_for(mark.failure.trim(), decision.as_ref(), &view)?;
     session.edit_marks(edit)?;
-    if let Some(issue) = &issue
-        && opened.workspace.issue_state(issue).await == Some(IssueState::Closed)
-    {
-        console::say(format_args!("{issue} is closed, so this mark holds only once that is reopened"));
+    if let Some(issue @ IssueRef::Forge { .. }) = &issue {
+        match opened.workspace.issue_state(issue).await {
+            Some(IssueState::Open) => {}
+            Some(IssueState::Closed) => {
+                console::say(format_args!("{issue} is closed, so this mark holds only once that is reopened"))
+            }
+            None => console::say(format_args!("{issue} could not be read; check the number")),
+        }
     }
     console::print(match verdict {
         Some(verdict) => format!("Marked {what} as {}\n", verdict.name()),

@@ -25,7 +25,7 @@ pub use markers::{MarkerError, lit_markers, test_list_markers};
 pub use mention::{mentions, offers_known_issue};
 pub use prose::prose_of;
 pub use reference::may_hold_reference;
-pub use signature::{ErrorMatcher, KNOWN_BUILD_ERROR, Signature, signature};
+pub use signature::{ErrorMatcher, KNOWN_BUILD_ERROR, MOST_PARTS, Signature, signature};
 
 /// Where a text was written, which decides what its references mean.
 #[derive(Clone, Copy, Debug)]

@@ -9,7 +9,7 @@ use crate::model::{Issue, Text};
 
 pub const KNOWN_BUILD_ERROR: &str = "Known Build Error";
 
-const MOST_PARTS: usize = 16;
+pub const MOST_PARTS: usize = 16;
 const PATTERN_BYTES: usize = 4096;
 const COMPILED_BYTES: usize = 2 << 20;
 /// A block has a handful of brackets; many more could only be there to exhaust the parser's stack.

@@ -32,27 +32,30 @@ struct Cues {
     python_scope: Regex,
 }
 
-static CUES: LazyLock<Option<Cues>> = LazyLock::new(|| {
-    let before = |words: &str| Regex::new(&format!(r"({words})[\s`*]*(\S+ :: )?$")).ok();
-    Some(Cues {
-        withdrawn: Regex::new(r"(?s:<!--.*?-->)|~~[^~\n]+~~").ok()?,
-        row: Regex::new(r"^\s*([-*+] |\d+\. |\|)").ok()?,
-        harmless_list: Regex::new(r"(?i)^\W*((expectedly failed|unsupported|passed|passing|skipped|slowest) tests)\b").ok()?,
-        starts: before(r"\[ RUN +\]|=== (RUN|CONT|PAUSE)|Start +\d+:")?,
-        passed_before: before(r"\b(OK|PASS|PASSED|XFAIL|UNSUPPORTED|SKIP|SKIPPED)\b[ \]:]*|^\s*ok( \d+)?( -)?|[✓✔√]|\[[xX]\]")?,
-        denied_before: before(r"(?i)\b(unlike|not|nor|except( for)?|(unrelated|not related|similar) to|instead of|rather than|different from)")?,
-        passed_after: Regex::new(concat!(
+static CUES: LazyLock<Cues> = LazyLock::new(|| {
+    let cue = |pattern: &str| Regex::new(pattern).expect("the built-in cues are valid");
+    let before = |words: &str| cue(&format!(r"({words})[\s`*]*(\S+ :: )?$"));
+    Cues {
+        withdrawn: cue(r"(?s:<!--.*?-->)|~~[^~\n]+~~"),
+        row: cue(r"^\s*([-*+] |\d+\. |\|)"),
+        harmless_list: cue(r"(?i)^\W*((expectedly failed|unsupported|passed|passing|skipped|slowest) tests)\b"),
+        starts: before(r"\[ RUN +\]|=== (RUN|CONT|PAUSE)|Start +\d+:"),
+        passed_before: before(
+            r"\b(OK|PASS|PASSED|XFAIL|UNSUPPORTED|SKIP|SKIPPED)\b[ \]:]*|^\s*ok( \d+)?( -)?|[✓✔√]|\[[xX]\]",
+        ),
+        denied_before: before(
+            r"(?i)\b(unlike|not|nor|except( for)?|(unrelated|not related|similar) to|instead of|rather than|different from)",
+        ),
+        passed_after: cue(concat!(
             r"(?i)^[`*]*[\s.|:,(-]*(which |still |always )*(ok|pass|passe[sd]|skipped|ignored|works|succeeds|never fails",
             r"|(is|are) (fine|ok|green|stable|fixed|unaffected|not affected)|does(n't| not) fail)\b",
-        ))
-        .ok()?,
-        python_scope: Regex::new(r"\b(Test[A-Z_]\w*|[A-Z]\w*Test\w*|test_\w+\.py|\w+_test\.py)\b|__main__\.\w+").ok()?,
-        hedge: Regex::new(concat!(
+        )),
+        python_scope: cue(r"\b(Test[A-Z_]\w*|[A-Z]\w*Test\w*|test_\w+\.py|\w+_test\.py)\b|__main__\.\w+"),
+        hedge: cue(concat!(
             r"(?i)^[^.;]*(\b(locally|retr|re-?run|only|sometimes|usually|most|times|when\b|if\b|alone|isolation|unexpected)",
             r"|(but|and|then|yet|\|) *(it |then )?(fail|hang|crash|time|not))",
-        ))
-        .ok()?,
-    })
+        )),
+    }
 });
 
 #[derive(PartialEq)]
@@ -80,7 +83,7 @@ impl Cues {
 /// The tests that `issue` is about, each with the list items and table rows that name it.
 pub fn blamed(issue: &Issue, tests: &Names) -> HashMap<Text, Vec<String>> {
     let mut blamed: HashMap<Text, Vec<String>> = HashMap::new();
-    let Some(cues) = &*CUES else { return blamed };
+    let cues = &*CUES;
     let (mut started, mut fine) = (HashSet::new(), HashSet::new());
     let body = cues.withdrawn.replace_all(&issue.body, " ");
     let scopes = LazyCell::new(|| {

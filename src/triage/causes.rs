@@ -191,6 +191,12 @@ impl<'a> Causes<'a> {
         finding.links = confirmed.into_iter().map(|(link, _)| link).collect();
         if finding.links.is_empty() {
             finding.suggested = others.into_iter().map(|(link, _)| link).take(MOST_LINKS).collect();
+            for link in &mut finding.suggested {
+                if let Some(denial) = self.claims.denial(&link.id, &failure, self.check(&failure)) {
+                    link.remark = Some(denial.clone());
+                    link.doubts.push(Doubt::Disputed);
+                }
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use super::naming::Names;
 use super::platform::PLATFORM_FACETS;
 use super::{Failure, Identity, Reference, Remark};
 use crate::facets::Rules;
-use crate::model::{Check, Facets, Stance, Text};
+use crate::model::{Check, Facets, IssueRef, Stance, Text};
 
 /// Job names that a sentence about CI uses without meaning that job.
 const EVERYDAY_NAMES: [&str; 7] = ["test", "tests", "build", "check", "checks", "ci", "main"];
@@ -81,6 +81,8 @@ impl<'a> Claim<'a> {
 #[derive(Default)]
 pub struct Claims<'a> {
     all: Vec<Claim<'a>>,
+    /// The issues that nobody offered, and somebody ruled out.
+    denied: HashMap<&'a IssueRef, Claim<'a>>,
     by_remarked_test: HashMap<Text, Vec<usize>>,
     by_blamed_test: HashMap<Text, Vec<usize>>,
     disabling: Vec<usize>,
@@ -89,7 +91,9 @@ pub struct Claims<'a> {
 impl<'a> Claims<'a> {
     pub fn new(references: &'a [Reference], checks: &[Check], reader: &IssueReader, rules: &Rules) -> Self {
         let mut claims = Self::default();
-        if !references.iter().any(Reference::is_offered) {
+        let is_denied =
+            |reference: &Reference| reference.remarks.iter().any(|remark| remark.mention.stance == Stance::Denies);
+        if !references.iter().any(|reference| reference.is_offered() || is_denied(reference)) {
             return claims;
         }
         let is_telling = |name: &&Text| !EVERYDAY_NAMES.iter().any(|word| word.eq_ignore_ascii_case(name));
@@ -111,10 +115,15 @@ impl<'a> Claims<'a> {
                 Scope::EveryRedCheck
             }
         };
-        for reference in references.iter().filter(|reference| reference.is_offered()) {
-            if reference.issue.is_some() || claims.all.len() < MOST_UNREAD {
-                let scopes = latest_remarks(reference).map(|remark| (remark, scope(&remark.mention.about)));
-                claims.add(Claim { reference, scopes: scopes.collect() }, reader);
+        let claim = |reference| {
+            let scopes = latest_remarks(reference).map(|remark| (remark, scope(&remark.mention.about)));
+            Claim { reference, scopes: scopes.collect() }
+        };
+        for reference in references {
+            if !reference.is_offered() {
+                claims.denied.extend(is_denied(reference).then(|| (&reference.id, claim(reference))));
+            } else if reference.issue.is_some() || claims.all.len() < MOST_UNREAD {
+                claims.add(claim(reference), reader);
             }
         }
         claims
@@ -131,6 +140,12 @@ impl<'a> Claims<'a> {
             self.disabling.extend(reading.disabled.as_ref().map(|_| position));
         }
         self.all.push(claim);
+    }
+
+    /// The remark that rules out, for this failure, an issue that nobody offered.
+    pub fn denial(&self, issue: &IssueRef, failure: &Failure, check: &Check) -> Option<&'a Arc<Remark>> {
+        let claim = self.denied.get(issue).filter(|claim| claim.is_disputed(failure, check))?;
+        claim.scopes.iter().map(|(remark, _)| *remark).find(|remark| remark.mention.stance == Stance::Denies)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Claim<'a>> {

@@ -54,7 +54,7 @@ impl fmt::Display for Doubt {
             Self::OpenedByAuthor => "the PR's author opened the issue after the PR",
             Self::FixedHere => "this PR says that it fixes the issue",
             Self::TestEdited => "this PR edits the test",
-            Self::Disputed => "a later comment disputes it",
+            Self::Disputed => "a comment disputes it",
             Self::Unchecked => "evidence needed to confirm it could not be fetched",
         })
     }

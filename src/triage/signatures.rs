@@ -31,9 +31,6 @@ const GENERIC_LINES: [&str; 18] = [
     "Segmentation fault (core dumped)",
 ];
 
-/// No block has more parts than this.
-const LONGEST_LIST: usize = 16;
-
 /// The search API refuses a query longer than 256 characters.
 const LONGEST_PHRASE: usize = 200;
 
@@ -46,7 +43,7 @@ impl<'a> KnownBuildError<'a> {
     pub fn of(issue: &'a Arc<Issue>) -> Option<Self> {
         let Signature::KnownBuildError(matcher) = refs::signature(issue)? else { return None };
         // Each part of a list may take a line from its own copy.
-        (!matcher.matches(&GENERIC_LINES.repeat(LONGEST_LIST))).then_some(Self { issue, matcher })
+        (!matcher.matches(&GENERIC_LINES.repeat(refs::MOST_PARTS))).then_some(Self { issue, matcher })
     }
 
     /// Those of `known` whose pattern matches the failure's own lines, and no generic one.

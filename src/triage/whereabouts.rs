@@ -18,22 +18,21 @@ struct Cues {
     not_limited: Regex,
 }
 
-static CUES: LazyLock<Option<Cues>> = LazyLock::new(|| {
-    let separator = |more: &str| Regex::new(&format!(r"\b(?:and|or)\b|[&;\n{more}]")).ok();
-    Some(Cues {
-        separators: [separator("")?, separator(",")?],
+static CUES: LazyLock<Cues> = LazyLock::new(|| {
+    let cue = |pattern: &str| Regex::new(pattern).expect("the built-in cues are valid");
+    let separator = |more: &str| cue(&format!(r"\b(?:and|or)\b|[&;\n{more}]"));
+    Cues {
+        separators: [separator(""), separator(",")],
         // With any other subject, the sentence may be about another failure.
-        also: Regex::new(concat!(
+        also: cue(concat!(
             r"(?i)^\W*((update|edit)\W+)?((it|this)('s| is| has| was)? )?(now )?also (been )?",
             r"(seen|observed|fails|failing|happens|occurs|reproduces) (on|with)\b",
-        ))
-        .ok()?,
-        everywhere: Regex::new(
+        )),
+        everywhere: cue(
             r"(?i)\b(fails?|failing|flaky|happens|occurs|seen) (on|across) (all|every) (platforms?|systems?)\b",
-        )
-        .ok()?,
-        not_limited: Regex::new(r"(?i)\bnot ((only|just) (on|with)|(specific|limited) to|\w+-specific)\b").ok()?,
-    })
+        ),
+        not_limited: cue(r"(?i)\bnot ((only|just) (on|with)|(specific|limited) to|\w+-specific)\b"),
+    }
 });
 
 fn has_any(text: &str, words: &[&str]) -> bool {
@@ -58,7 +57,7 @@ impl Places {
             let items = separator.split(text).map(|item| read(item).named).filter(|item| !item.tags().is_empty());
             Some(items.collect_vec()).filter(|items| items.iter().filter(|item| is_combination(item)).count() > 1)
         };
-        let cues = CUES.as_ref().filter(|_| is_combination(&all.named));
+        let cues = is_combination(&all.named).then_some(&*CUES);
         Self { combinations: cues.and_then(|cues| cues.separators.iter().find_map(items)).unwrap_or_default(), all }
     }
 }
@@ -107,14 +106,11 @@ impl IssuePlatforms {
     /// `read` finds the platforms in prose.
     pub fn new(issue: &Issue, rules: &Rules, read: impl Fn(&str) -> Platforms) -> Self {
         let says = |cue: fn(&Cues) -> &Regex, sentence: &str| {
-            CUES.as_ref().is_some_and(|cues| cue(cues).is_match(sentence))
-                && !has_any(sentence, &["but", "except", "only", "never", "if"])
+            cue(&CUES).is_match(sentence) && !has_any(sentence, &["but", "except", "only", "never", "if"])
         };
         // "Not only on Windows" neither binds the failure to Windows nor rules it out.
-        let is_idle = |sentence: &&str| {
-            CUES.as_ref().is_some_and(|cues| cues.not_limited.is_match(sentence))
-                && !has_any(sentence, &["but", "also", "too"])
-        };
+        let is_idle =
+            |sentence: &&str| CUES.not_limited.is_match(sentence) && !has_any(sentence, &["but", "also", "too"]);
         let prose = refs::prose_of(&issue.body);
         let prose = prose.lines().map(|line| line.split_inclusive(". ").filter(|it| !is_idle(it)).join("")).join("\n");
         let lower = prose.to_lowercase();

@@ -187,3 +187,9 @@ fn marks_follow_a_renamed_repository() {
     user.run(&["note", "acme/gadgets#7", "--exit-status"]).exits(0);
     assert_eq!(note(&user).finding(RED_TEST).cause, "marked");
 }
+
+#[test]
+fn an_issue_that_cannot_be_read_is_pointed_out() {
+    let github = GitHub::start(one_red);
+    mark(&User::of(&github), RED_TEST, &["known", "--issue", "99999"]).exits(0).says("#99999 could not be read");
+}

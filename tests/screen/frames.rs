@@ -117,6 +117,16 @@ fn one_key_accepts_a_suggested_issue_but_never_a_closed_one() {
 }
 
 #[test]
+fn a_suggestion_that_somebody_ruled_out_says_so() {
+    let github = three_platforms();
+    github.change(|pull| _ = pull.comment("maintainer", "No, this failure is not #101."));
+    Driver::of(&github, 160, 40)
+        .press("/grows\n")
+        .shows("a comment disputes it")
+        .shows("“No, this failure is not #101.”");
+}
+
+#[test]
 fn links_open_the_job_on_show_and_draft_an_issue() {
     let github = three_platforms();
     let mut driver = Driver::of(&github, 80, 24);
