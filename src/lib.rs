@@ -10,5 +10,6 @@ pub mod report;
 pub mod scan;
 pub mod session;
 pub mod store;
+mod tokens;
 pub mod triage;
 pub mod tui;

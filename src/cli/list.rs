@@ -95,8 +95,7 @@ async fn watch(session: &mut Session, mut view: Arc<View>, filter: &Filter, mut 
         tokio::time::sleep(pace.pause(session.usage(), true, Timestamp::now())).await;
         session.refresh(false);
         let next = match session.settle(|_| {}).await {
-            // The checks that went unread may be the very ones that are still running.
-            Ok(next) if next.listing.gaps.len() > view.listing.gaps.len() => {
+            Ok(next) if next.listing.has_more_gaps_than(&view.listing) => {
                 say(format!("Will try again: {}", next.listing.gaps.iter().join("; ")));
                 continue;
             }

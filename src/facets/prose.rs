@@ -6,7 +6,7 @@ use super::Rules;
 use super::cues::{Surroundings, continues_list};
 use super::hits::Hit;
 use super::table::Role;
-use crate::model::Facets;
+use crate::model::{Facets, Tag, Text};
 
 /// Everyday words of up to this many bytes (`Win`, `CL`) are common with capitals too.
 const SHORT: usize = 3;
@@ -28,6 +28,12 @@ struct Compound<'a> {
 }
 
 impl Rules {
+    /// The platforms that an issue's labels name. One that tags a whole project names none.
+    pub fn in_labels(&self, labels: &[Text]) -> Facets {
+        let is_umbrella = |tag: &Tag| self.0.values.iter().any(|value| value.umbrella && value.name == tag.value);
+        self.classify("", None, labels).tags().iter().filter(|tag| !is_umbrella(tag)).cloned().collect()
+    }
+
     /// Stricter than [`Rules::classify`]: everyday words, identifiers, paths and test names name nothing.
     pub fn in_prose(&self, text: &str) -> Platforms {
         let mut hits = self.0.hits(text);

@@ -8,17 +8,9 @@ use url::Url;
 
 use crate::model::Text;
 use crate::store::GiteaHost;
+use crate::tokens::{ENTERPRISE_TOKENS, GITEA_TOKEN, GITHUB_TOKENS};
 
 const GITHUB: &str = "github.com";
-const GITHUB_TOKENS: [&str; 2] = ["GH_TOKEN", "GITHUB_TOKEN"];
-const ENTERPRISE_TOKENS: [&str; 2] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
-const GITEA_TOKEN: &str = "GITEA_TOKEN";
-
-/// The tokens in the usual variables, whichever hosts they are for.
-pub fn tokens_in_environment() -> impl Iterator<Item = String> {
-    let variables = GITHUB_TOKENS.into_iter().chain(ENTERPRISE_TOKENS).chain([GITEA_TOKEN]);
-    variables.filter_map(|variable| Some(std::env::var(variable).ok()?.trim().to_owned()))
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum HostError {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 pub use self::error::{Error, Result};
-pub use self::host::{Host, HostError, Hosts, tokens_in_environment};
+pub use self::host::{Host, HostError, Hosts};
 pub use self::http::{Quota, Usage};
 use crate::model::{
     Allowance, Annotation, Check, Comment, Issue, Link, Listing, Locator, OpenPull, Partial, Repo, Sha, Target, Text,

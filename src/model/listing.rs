@@ -48,6 +48,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Whether more went unread than in `earlier`. What did may be the very checks that are still running.
+    pub fn has_more_gaps_than(&self, earlier: &Self) -> bool {
+        self.gaps.len() > earlier.gaps.len()
+    }
+
     pub fn repo(&self) -> &Repo {
         &self.target.repo
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexBuilder};
 
-use crate::forge::tokens_in_environment;
+use crate::tokens::tokens_in_environment;
 
 /// Each keeps its first group and loses the rest of its match.
 const SECRETS: [&str; 6] = [

@@ -66,8 +66,7 @@ pub fn title(finding: &Finding, listing: &Listing) -> Title {
 
 /// A diagnostic without its folders and position, which would fill a row before the message began.
 pub fn brief_error(error: &str) -> String {
-    let file = scan::source_file(error).and_then(|path| path.rsplit(['/', '\\']).next());
-    match (file, triage::message_of(error)) {
+    match (scan::source_file_name(error), triage::message_of(error)) {
         (Some(file), Some(message)) if !message.contains(file) => format!("{file}: {message}"),
         _ => error.to_owned(),
     }

@@ -31,7 +31,7 @@ mod warnings;
 mod wrappers;
 
 pub use infrastructure::is_infrastructure;
-pub use names::{source_file, whole_name};
+pub use names::{source_file, source_file_name, whole_name};
 pub use patterns::{PatternError, Patterns};
 pub use rank::{is_generic, looks_like_error};
 pub use runner_line::{RunnerLine, RunnerMarker};

@@ -29,6 +29,11 @@ pub fn source_file(line: &str) -> Option<&str> {
     found(&POSITIONED).or_else(|| found(&BARE))
 }
 
+/// The [`source_file`] without its folders.
+pub fn source_file_name(line: &str) -> Option<&str> {
+    source_file(line)?.rsplit(['/', '\\']).next()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -91,6 +91,10 @@ impl Session {
         }
     }
 
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
     pub fn view(&self) -> Option<&Arc<View>> {
         self.view.as_ref()
     }

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use regex::Regex;
 
 use super::naming::{Names, method_of};
+use super::phrases::cue;
 use crate::model::{Issue, Text};
 
 /// How many bytes on each side of a name say what is meant.
@@ -33,7 +34,6 @@ struct Cues {
 }
 
 static CUES: LazyLock<Cues> = LazyLock::new(|| {
-    let cue = |pattern: &str| Regex::new(pattern).expect("the built-in cues are valid");
     let before = |words: &str| cue(&format!(r"({words})[\s`*]*(\S+ :: )?$"));
     Cues {
         withdrawn: cue(r"(?s:<!--.*?-->)|~~[^~\n]+~~"),

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use jiff::SignedDuration;
 use regex::Regex;
 
+use super::phrases::cue;
 use crate::model::{Annotation, Check, Text};
 use crate::scan;
 
@@ -75,30 +76,32 @@ pub fn has_failed_step(annotations: &[Annotation]) -> bool {
     })
 }
 
+/// The errors that are about the job, and not about a file.
+pub fn errors_of_job(annotations: &[Annotation]) -> impl Iterator<Item = &Text> {
+    annotations.iter().filter(|it| !it.minor && it.path.is_none()).map(|it| &it.message)
+}
+
 /// The service's words for a job whose image could not be pulled, whether the registry or the workflow is at fault.
 pub fn failed_pull(annotations: &[Annotation]) -> Option<&Text> {
-    let mut messages = annotations.iter().filter(|it| !it.minor && it.path.is_none()).map(|it| &it.message);
-    messages.find(|message| message.starts_with("Docker pull failed with exit code"))
+    errors_of_job(annotations).find(|message| message.starts_with("Docker pull failed with exit code"))
 }
 
 /// Whether the job ran for as long as the service allows by default, which then ends it with or without a word.
 pub fn used_all_its_time(check: &Check) -> bool {
     const DEFAULT_LIMIT: SignedDuration = SignedDuration::from_hours(6);
-    let ran = check.job_id().and(check.finished.zip(check.started));
-    ran.is_some_and(|(finished, started)| finished.duration_since(started) >= DEFAULT_LIMIT)
+    check.job_id().and(check.duration()).is_some_and(|ran| ran >= DEFAULT_LIMIT)
 }
 
 /// Whether a cancellation's words, though none that we know, say that time ran out.
 pub fn speaks_of_time(words: &str) -> bool {
     let words = words.to_lowercase();
-    ["timeout", "timed out", "time limit", "execution time", "deadline"].iter().any(|cue| words.contains(cue))
+    ["timeout", "timed out", "time limit", "execution time", "deadline"].iter().any(|phrase| words.contains(phrase))
 }
 
 /// An error's signature, without the name of the runner that the service speaks of.
 pub fn signature(error: &str) -> String {
-    static NAMED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("runner.*? (lost comm|has exceeded)").ok());
-    let named = NAMED.as_ref().filter(|_| error.contains("runner"));
-    scan::signature(&named.map_or(error.into(), |named| named.replace(error, "runner $1")))
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| cue("runner.*? (lost comm|has exceeded)"));
+    scan::signature(&if error.contains("runner") { NAMED.replace(error, "runner $1") } else { error.into() })
 }
 
 #[cfg(test)]

@@ -77,6 +77,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Its known or claimed issues, then the suggested ones.
+    pub fn issues(&self) -> impl Iterator<Item = &IssueLink> {
+        self.links.iter().chain(&self.suggested)
+    }
+
     pub(super) fn unexplained(failure: Failure) -> Self {
         Self {
             cause: Cause::Unexplained,

@@ -2,6 +2,7 @@
 
 use jiff::SignedDuration;
 
+use super::phrases::{has_any, words};
 use super::{Failure, Identity};
 use crate::model::{Check, LogLine};
 use crate::scan;
@@ -40,14 +41,6 @@ const RESULT_WORDS: [&str; 17] = [
 pub fn mirrors(failure: &Failure) -> bool {
     matches!(failure.identity, Identity::Alone(_))
         && failure.report.as_ref().is_some_and(|report| report.mirrors_other_jobs && report.leftovers.is_empty())
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-fn has_any(text: &str, wanted: &[&str]) -> bool {
-    words(text).any(|word| wanted.iter().any(|one| one.eq_ignore_ascii_case(word)))
 }
 
 /// `red_siblings` are the run's red jobs that do not themselves mirror others.

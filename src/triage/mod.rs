@@ -21,6 +21,7 @@ mod mark_edit;
 mod marks;
 mod naming;
 mod pattern;
+mod phrases;
 mod platform;
 mod quoting;
 mod references;

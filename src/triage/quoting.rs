@@ -13,7 +13,7 @@ impl QuotedErrors {
 
     pub fn new(title: &str, body: &str) -> Self {
         let lines = std::iter::once(title).chain(body.lines()).filter(|line| !line.trim().is_empty());
-        Self(lines.map(|line| (signature(line), file_name(line))).collect())
+        Self(lines.map(|line| (signature(line), scan::source_file_name(line).map(str::to_owned))).collect())
     }
 
     /// Whether a line holds `whole`, which is `error`'s signature, or quotes its message and blames no other file.
@@ -25,8 +25,9 @@ impl QuotedErrors {
         };
         self.0.iter().any(|(line, blamed)| {
             holds(line, whole)
-                || message
-                    .is_some_and(|message| holds(line, message) && (blamed.is_none() || *blamed == file_name(error)))
+                || message.is_some_and(|message| {
+                    holds(line, message) && (blamed.is_none() || blamed.as_deref() == scan::source_file_name(error))
+                })
         })
     }
 }
@@ -42,10 +43,6 @@ fn telling_end(error: &str) -> Option<&str> {
         is_quoted || word.contains('_') || word.contains("::")
     };
     (rest.split(' ').count() >= 3 && rest.split(' ').any(is_name)).then_some(rest)
-}
-
-fn file_name(line: &str) -> Option<String> {
-    Some(scan::source_file(line)?.rsplit(['/', '\\']).next()?.to_owned())
 }
 
 /// What follows `error:` or `error C2039:` in a diagnostic.

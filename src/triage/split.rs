@@ -59,7 +59,7 @@ pub fn failures<'a>(position: usize, check: &'a Check, evidence: &'a Evidence<'a
         test: None,
     };
     let out_of_time = || {
-        let messages = annotations.iter().filter(|it| !it.minor && it.path.is_none()).map(|it| &it.message);
+        let messages = ending::errors_of_job(annotations);
         let words = messages.chain(&check.summary).find(|words| ending::speaks_of_time(words))?;
         (check.state == State::Cancelled).then_some((Ending::TimedOut, words))
     };

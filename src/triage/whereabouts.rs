@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
+use super::phrases::{cue, has_any};
 use super::platform::{PLATFORM_FACETS, is_usual, names_of, overlap};
 use crate::facets::{Platforms, Rules};
 use crate::model::{Check, Facets, Issue, Tag, Text, facet};
@@ -19,7 +20,6 @@ struct Cues {
 }
 
 static CUES: LazyLock<Cues> = LazyLock::new(|| {
-    let cue = |pattern: &str| Regex::new(pattern).expect("the built-in cues are valid");
     let separator = |more: &str| cue(&format!(r"\b(?:and|or)\b|[&;\n{more}]"));
     Cues {
         separators: [separator(""), separator(",")],
@@ -34,11 +34,6 @@ static CUES: LazyLock<Cues> = LazyLock::new(|| {
         not_limited: cue(r"(?i)\bnot ((only|just) (on|with)|(specific|limited) to|\w+-specific)\b"),
     }
 });
-
-fn has_any(text: &str, words: &[&str]) -> bool {
-    text.split(|character: char| !character.is_alphanumeric())
-        .any(|word| words.iter().any(|one| one.eq_ignore_ascii_case(word)))
-}
 
 /// The platforms in a title, in some sentences or in the rows of a list.
 #[derive(Default)]
@@ -133,7 +128,7 @@ impl IssuePlatforms {
             listed: items.map(str::trim).filter(|item| !item.is_empty()).map(listed).collect(),
             limits: Places::new(&limits, &read),
             body: read(&prose),
-            labels: rules.classify("", None, &issue.labels),
+            labels: rules.in_labels(&issue.labels),
         }
     }
 
@@ -182,7 +177,7 @@ impl IssuePlatforms {
         let undecided =
             |name: &&str| self.listed.is_empty() && !self.is_everywhere && source(name).is_none() && !job.lacks(name);
         PLATFORM_FACETS.into_iter().filter(undecided).find_map(|name| {
-            let hints = || self.body.named.values(name).chain(self.labels.values(name)).filter(|value| is_place(value));
+            let hints = || self.body.named.values(name).chain(self.labels.values(name));
             (hints().next().is_some() && !hints().any(|value| job.has(name, value)))
                 .then(|| hints().unique().join(", ").into())
         })
@@ -193,9 +188,4 @@ impl IssuePlatforms {
             [&self.title.all, &self.body].into_iter().flat_map(|platforms| [&platforms.named, &platforms.excluded]);
         prose.chain([&self.labels]).any(|facets| !facets.lacks(facet::OS))
     }
-}
-
-/// As a label, each of these tags a whole project.
-fn is_place(value: &str) -> bool {
-    !matches!(value, "sycl" | "openmp")
 }

@@ -117,8 +117,7 @@ impl App {
             None => self.board = Some(Board::new(view.clone(), self.given_query.clone().unwrap_or_default())),
             Some(board) => {
                 let was_running = board.sifted.all.of(State::Pending) > 0 && board.view().freshness == Freshness::Live;
-                // The checks that went unread may be the very ones that are still running.
-                let is_complete = is_complete && view.listing.gaps.len() <= board.view().listing.gaps.len();
+                let is_complete = is_complete && !view.listing.has_more_gaps_than(&board.view().listing);
                 board.set_view(view.clone(), selection);
                 let counts = board.sifted.all;
                 if was_running && is_complete && counts.total() > 0 && counts.of(State::Pending) == 0 {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use ratatui::prelude::*;
 
-use super::sheet::{Chosen, Detail, Row, Selection, Sheet, tick};
+use super::sheet::{Chosen, Detail, Row, Selection, Sheet};
 use super::{Sifted, evidence, labels};
 use crate::model::{Check, CheckId};
 use crate::report::words;
@@ -57,9 +57,8 @@ impl Checks {
     }
 
     /// The one thing most worth knowing about a check besides its state.
-    fn status(position: usize, sifted: &Sifted) -> Span<'static> {
+    fn status(position: usize, change: Option<Change>, sifted: &Sifted) -> Span<'static> {
         let check = &sifted.checks()[position];
-        let change = sifted.view.news().and_then(|since| since.changes.of(position));
         match (change, sifted.findings_of(position).next()) {
             (Some(Change::New), _) => Span::styled("newly red", theme::BAD.bold()),
             (Some(Change::Fixed), _) => Span::styled(Change::Fixed.name(), theme::GOOD.bold()),
@@ -82,10 +81,6 @@ impl Sheet for Checks {
         }
         self.cursor.follow(selection.row(|| self.find(sifted)), self.rows.len());
         self.settle(sifted);
-    }
-
-    fn height(&self) -> usize {
-        self.rows.len()
     }
 
     fn place(&self) -> (usize, usize) {
@@ -145,8 +140,9 @@ impl Sheet for Checks {
     fn draw(&mut self, buffer: &mut Buffer, area: Rect, sifted: &Sifted) {
         let width = usize::from(area.width);
         let window = self.cursor.window(area, self.rows.len());
-        let rows =
-            self.rows[window].iter().map(|&position| (&sifted.checks()[position], Self::status(position, sifted)));
+        let news = sifted.view.news();
+        let status = |position| Self::status(position, news.and_then(|since| since.changes.of(position)), sifted);
+        let rows = self.rows[window].iter().map(|&position| (&sifted.checks()[position], status(position)));
         let rows = rows.collect_vec();
         let statuses = rows.iter().map(|(_, status)| status.width()).max().unwrap_or_default().min(WIDEST_STATUS);
         // Names come first. The other columns get what the longest name leaves, if that is worth having.
@@ -166,7 +162,7 @@ impl Sheet for Checks {
                 labels::cell(status, statuses),
                 Span::styled(format!("{:>5}", check.duration().map(words::duration).unwrap_or_default()), theme::FAINT),
             ]);
-            let mut line = Line::from(tick(self.toggled.contains(&check.id), !self.toggled.is_empty()));
+            let mut line = Line::from(theme::tick(self.toggled.contains(&check.id), !self.toggled.is_empty()));
             line.push_span(theme::symbol(check.state));
             line.extend(sifted.name(check, width.saturating_sub(line.width() + columns.width() + 1)));
             fit::spread(line, columns, width)

@@ -25,7 +25,7 @@ pub fn of_finding(finding: &Finding, failure: &Failure, listing: &Listing, width
         lines.push(Line::default());
     }
     lines.extend(excerpt(failure, width, height.saturating_sub(lines.len())));
-    let remarks = finding.links.iter().chain(&finding.suggested).filter_map(|link| link.remark.as_deref());
+    let remarks = finding.issues().filter_map(|link| link.remark.as_deref());
     for remark in remarks.unique_by(|remark| (&remark.url, &remark.mention.said)) {
         lines.push(Line::default());
         lines.extend(of_remark(remark, width));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use ratatui::prelude::*;
 
 use super::entry::{self, Entry};
-use super::sheet::{Chosen, Detail, Row, Selection, Sheet, tick};
+use super::sheet::{Chosen, Detail, Row, Selection, Sheet};
 use super::{Sifted, evidence, labels};
 use crate::model::{Check, CheckId, State};
 use crate::report::words;
@@ -118,10 +118,6 @@ impl Sheet for Findings {
         self.settle(Way::Forward, sifted);
     }
 
-    fn height(&self) -> usize {
-        self.entries.len()
-    }
-
     fn place(&self) -> (usize, usize) {
         (self.cursor.at, self.entries.len())
     }
@@ -192,7 +188,8 @@ impl Sheet for Findings {
     fn draw(&mut self, buffer: &mut Buffer, area: Rect, sifted: &Sifted) {
         let window = self.cursor.window(area, self.entries.len());
         let is_toggled = |entry: &Entry| entry.finding(sifted).is_some_and(|one| self.is_toggled(one, sifted));
-        let rows = self.entries[window].iter().map(|entry| (entry, tick(is_toggled(entry), !self.toggled.is_empty())));
+        let rows =
+            self.entries[window].iter().map(|entry| (entry, theme::tick(is_toggled(entry), !self.toggled.is_empty())));
         self.cursor.draw(buffer, entry::lines(rows, sifted, area.width.into()));
     }
 

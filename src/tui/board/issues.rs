@@ -26,7 +26,7 @@ impl Issues {
     /// Comments' references, then the issues that only a label, a search or a mark brought in.
     fn gather(sifted: &Sifted) -> Vec<Reference> {
         let triage = &sifted.view.triage;
-        let links = triage.findings.iter().flat_map(|finding| finding.links.iter().chain(&finding.suggested));
+        let links = triage.findings.iter().flat_map(|finding| finding.issues());
         let unmentioned = links.filter(|link| link.remark.is_none()).map(|link| Reference {
             id: link.id.clone(),
             url: link.url.clone(),
@@ -56,10 +56,6 @@ impl Sheet for Issues {
         let former = std::mem::replace(&mut self.rows, Self::gather(sifted));
         let find = || self.rows.iter().position(|row| former.get(self.cursor.at).is_some_and(|was| was.id == row.id));
         self.cursor.follow(selection.row(find), self.rows.len());
-    }
-
-    fn height(&self) -> usize {
-        self.rows.len()
     }
 
     fn place(&self) -> (usize, usize) {

@@ -27,7 +27,7 @@ impl<'a> Row<'a> {
     /// The issues that await the user's verdict.
     pub fn offers(&self) -> impl Iterator<Item = &'a IssueLink> {
         let undecided = self.findings.iter().filter(|one| matches!(one.cause, Cause::Unexplained | Cause::Claimed));
-        undecided.flat_map(|finding| finding.links.iter().chain(&finding.suggested))
+        undecided.flat_map(|finding| finding.issues())
     }
 
     /// The issue to read beside the failure.
@@ -54,7 +54,9 @@ pub trait Sheet {
     fn rebuild(&mut self, sifted: &Sifted, selection: Selection);
 
     /// How many lines the list would like.
-    fn height(&self) -> usize;
+    fn height(&self) -> usize {
+        self.place().1
+    }
 
     /// The selected row's index, and how many there are.
     fn place(&self) -> (usize, usize);
@@ -124,13 +126,4 @@ impl Selection {
             Self::Top => Some(0),
         }
     }
-}
-
-/// The first column of a row that can be toggled. It appears once any is.
-pub fn tick(is_toggled: bool, any_toggled: bool) -> Span<'static> {
-    Span::raw(match (is_toggled, any_toggled) {
-        (true, _) => "[x] ",
-        (false, true) => "[ ] ",
-        (false, false) => "",
-    })
 }

@@ -87,7 +87,7 @@ impl Subject {
     }
 
     fn prompt_for_issue(self: Rc<Self>, app: &mut App) {
-        let likely = self.findings.iter().flat_map(|finding| finding.links.iter().chain(&finding.suggested)).next();
+        let likely = self.findings.iter().flat_map(|finding| finding.issues()).next();
         let likely = likely.map(|link| link.id.relative_to(self.view.listing.repo())).unwrap_or_default();
         let forms = "123, owner/repo#123, a URL, or a key such as PROJ-12";
         app.overlays.push(Overlay::Prompt(Prompt::new(

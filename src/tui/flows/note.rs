@@ -28,8 +28,8 @@ fn generated(view: &View) -> String {
 }
 
 /// What a note says, whenever it was fetched.
-fn gist(view: &View) -> String {
-    generated(view).replace(&words::utc(view.listing.fetched), "")
+fn gist(note: &str, view: &View) -> String {
+    note.replace(&words::utc(view.listing.fetched), "")
 }
 
 impl App {
@@ -42,7 +42,7 @@ impl App {
     }
 
     fn is_draft_outdated(&self) -> bool {
-        self.draft.as_ref().zip(self.view()).is_some_and(|(draft, view)| draft.basis != gist(&view))
+        self.draft.as_ref().zip(self.view()).is_some_and(|(draft, view)| draft.basis != gist(&generated(&view), &view))
     }
 
     /// Asks first if the edited note no longer says what the screen does.
@@ -79,11 +79,9 @@ impl App {
     }
 
     pub(in crate::tui) fn edit_note(&mut self) {
-        let fresh = |view: Arc<View>| Draft {
-            note: generated(&view),
-            listing: view.listing.clone(),
-            basis: gist(&view),
-            is_kept: false,
+        let fresh = |view: Arc<View>| {
+            let note = generated(&view);
+            Draft { basis: gist(&note, &view), note, listing: view.listing.clone(), is_kept: false }
         };
         let draft = self.draft.clone().or_else(|| self.view().map(fresh));
         draft.into_iter().for_each(|draft| self.effect(Effect::EditNote(draft)));

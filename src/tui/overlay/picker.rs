@@ -147,8 +147,7 @@ impl Picker {
         block.render(place, buffer);
         let window = self.cursor.window(list, self.left.len());
         let lines = self.left[window].iter().map(|index| {
-            let tick =
-                self.toggled.iter().map(|toggled| Span::raw(if toggled.contains(index) { "[x] " } else { "[ ] " }));
+            let tick = self.toggled.iter().map(|toggled| theme::tick(toggled.contains(index), true));
             let choice = &self.choices[*index];
             fit::spread(tick.chain(choice.label.clone()).collect(), choice.aside.clone(), list.width.into())
         });

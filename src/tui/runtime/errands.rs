@@ -25,12 +25,14 @@ pub enum Located {
 }
 
 pub async fn locate(workspace: Workspace, repo: Repo, locator: Locator) -> Done {
-    Done::Located(match (workspace.locate(&repo, &locator).await, workspace.remembered(&repo, &locator)) {
-        (Ok(Some(target)), _) => Ok(Located::Target(target)),
-        (Ok(None), _) => open_pulls(&workspace, &repo).await.map(Located::OneOf),
+    Done::Located(match workspace.locate(&repo, &locator).await {
+        Ok(Some(target)) => Ok(Located::Target(target)),
+        Ok(None) => open_pulls(&workspace, &repo).await.map(Located::OneOf),
         // The last look is on the screen already, and says that it is unconfirmed.
-        (Err(error), Some(target)) if error.is_transient() => Ok(Located::Target(target)),
-        (Err(error), _) => Err(error.into()),
+        Err(error) if error.is_transient() => {
+            workspace.remembered(&repo, &locator).map(Located::Target).ok_or_else(|| error.into())
+        }
+        Err(error) => Err(error.into()),
     })
 }
 

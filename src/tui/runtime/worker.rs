@@ -29,7 +29,7 @@ const SLOW: Duration = Duration::from_secs(5);
 struct Worker {
     workspace: Workspace,
     repo: Repo,
-    session: Option<(Target, Session)>,
+    session: Option<Session>,
     /// What to go back to if the first fetch of another pull request fails.
     former: Option<Target>,
     undo: Vec<MarkEdit>,
@@ -90,30 +90,30 @@ impl Worker {
     }
 
     fn view(&self) -> Option<Arc<View>> {
-        self.session.as_ref()?.1.view().cloned()
+        self.session.as_ref()?.view().cloned()
     }
 
     fn show_stored(&mut self, target: Target) {
-        if self.session.as_ref().is_some_and(|(shown, _)| *shown == target) {
+        if self.session.as_ref().is_some_and(|shown| *shown.target() == target) {
             return;
         }
         let mut session = Session::new(self.workspace.clone(), target.clone(), Depth::Findings);
         session.show_stored();
-        self.send(Message::Opening(Some(target.clone()), session.view().cloned()));
-        let former = self.session.replace((target, session)).filter(|(_, former)| former.view().is_some());
-        (self.former, self.next_refresh, self.undo) = (former.map(|(target, _)| target), None, Vec::new());
+        self.send(Message::Opening(Some(target), session.view().cloned()));
+        let former = self.session.replace(session).filter(|former| former.view().is_some());
+        (self.former, self.next_refresh, self.undo) = (former.map(|former| former.target().clone()), None, Vec::new());
     }
 
     fn start(&mut self, target: Target) -> Result<()> {
         self.show_stored(target);
-        self.session.iter_mut().try_for_each(|(_, session)| Ok(session.start()?))
+        self.session.iter_mut().try_for_each(|session| Ok(session.start()?))
     }
 
     /// Returns whether to go on.
     async fn step(&mut self, orders: &mut UnboundedReceiver<Request>) -> Result<bool> {
         let advance = async {
             match &mut self.session {
-                Some((_, session)) => session.advance().await,
+                Some(session) => session.advance().await,
                 None => pending().await,
             }
         };
@@ -124,7 +124,7 @@ impl Worker {
                 None => return Ok(false),
             },
             () = at(self.preferred.as_ref().map(|(moment, _)| *moment)) => {
-                if let (Some((_, check)), Some((_, session))) = (self.preferred.take(), &mut self.session) {
+                if let (Some((_, check)), Some(session)) = (self.preferred.take(), &mut self.session) {
                     session.prefer(check);
                 }
             }
@@ -161,7 +161,7 @@ impl Worker {
 
     fn take_progress(&mut self, outcome: forge::Result<()>) -> Result<()> {
         self.slow_at = None;
-        let Some((_, session)) = &self.session else { return Ok(()) };
+        let Some(session) = &self.session else { return Ok(()) };
         // Once there is a view, it reports the trouble itself, and the next refresh may do better.
         let Some(view) = session.view() else { return outcome.or_else(|error| self.go_back(error)) };
         self.send(Message::View(view.clone()));
@@ -182,7 +182,7 @@ impl Worker {
 
     fn refresh(&mut self, in_full: bool) {
         self.next_refresh = None;
-        self.session.iter_mut().for_each(|(_, session)| session.refresh(in_full));
+        self.session.iter_mut().for_each(|session| session.refresh(in_full));
         // A refresh that nobody asked for shows only in what it changes.
         if in_full {
             self.send(Message::Refreshing(true));
@@ -223,7 +223,7 @@ impl Worker {
 
     /// Gives the view after the edit, and the edit that undoes it.
     fn edit_marks(&mut self, edit: MarkEdit) -> Option<(Arc<View>, MarkEdit)> {
-        let edited = self.session.as_mut()?.1.edit_marks(edit);
+        let edited = self.session.as_mut()?.edit_marks(edit);
         let undo = edited.map_err(|error| self.send(Message::trouble(format!("No mark was changed: {error}")))).ok()?;
         Some((self.view()?, undo))
     }

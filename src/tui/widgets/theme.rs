@@ -29,6 +29,15 @@ pub fn state(state: State) -> Style {
     }
 }
 
+/// The first column of a row that can be toggled. It appears once any is.
+pub fn tick(is_toggled: bool, any_toggled: bool) -> Span<'static> {
+    Span::raw(match (is_toggled, any_toggled) {
+        (true, _) => "[x] ",
+        (false, true) => "[ ] ",
+        (false, false) => "",
+    })
+}
+
 pub fn tone(tone: Tone) -> Style {
     match tone {
         Tone::Against => BAD,
