@@ -78,6 +78,16 @@ fn a_label_says_where_an_issue_happens() {
 }
 
 #[test]
+fn a_label_for_a_whole_project_is_no_platform() {
+    let with = |label: &&str| {
+        let job = fails("test (HIP, ubuntu-24.04)", &["Pool.Grows"]);
+        pr([job]).claiming(labelled(label, issue(1, "Pool.Grows is flaky", "")))
+    };
+    assert_each("claimed", ["cuda"], with);
+    assert_each("known-issue", ["SYCL", "openmp"], with);
+}
+
+#[test]
 fn an_excuse_on_linux_does_not_cover_windows() {
     let pr = pr([LINUX, WINDOWS].map(|name| fails(name, &["Pool.Grows"]))).claiming(issue(
         1,
